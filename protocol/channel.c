@@ -35,14 +35,14 @@ bool sl_channel_receive(sl_channel *channel, sl_arena *arena, double deadline, s
                         sl_error *error) {
     for (;;) {
         sl_bytes body;
-        sl_frame_status status = sl_frame_reader_next(&channel->reader, &body, error);
-        if (status != SL_FRAME_INCOMPLETE) {
-            return status == SL_FRAME_READY && sl_message_parse(arena, body, message, error);
+        sl_framing_status status = sl_framing_reader_next(&channel->reader, &body, error);
+        if (status != SL_FRAMING_INCOMPLETE) {
+            return status == SL_FRAMING_READY && sl_message_parse(arena, body, message, error);
         }
         unsigned char bytes[16384];
         ssize_t moved = recv(channel->socket, bytes, sizeof bytes, MSG_DONTWAIT);
         if (moved > 0) {
-            sl_frame_reader_feed(&channel->reader, bytes, (size_t)moved);
+            sl_framing_reader_feed(&channel->reader, bytes, (size_t)moved);
         } else if (moved == 0) {
             return SL_FAIL(error, SL_ERROR_CONNECTION, "the connection was closed");
         } else if (!wait_to_retry(channel->socket, POLLIN, deadline, error)) {
@@ -55,6 +55,6 @@ void sl_channel_close(sl_channel *channel) {
     if (channel->socket >= 0) {
         close(channel->socket);
     }
-    sl_frame_reader_free(&channel->reader);
+    sl_framing_reader_free(&channel->reader);
     channel->socket = -1;
 }

@@ -4,13 +4,13 @@
 #ifndef SL_PROTOCOL_CHANNEL_H
 #define SL_PROTOCOL_CHANNEL_H
 
-#include "protocol/frame.h"
+#include "protocol/framing.h"
 #include "protocol/rpc.h"
 
 /* Start with `sl_channel channel = {.socket = connected}`. */
 typedef struct sl_channel {
     int socket;
-    sl_frame_reader reader;
+    sl_framing_reader reader;
     uint32_t last_id; /* of the requests sent */
 } sl_channel;
 

@@ -1,6 +1,6 @@
 #include "protocol/rpc.h"
 
-#include "protocol/frame.h"
+#include "protocol/framing.h"
 
 /* JSON-RPC's own codes, and LSP's for a cancelled and a failed request. */
 enum {
@@ -84,7 +84,7 @@ static cJSON *envelope(cJSON *id) {
 
 static sl_bytes seal(sl_arena *arena, cJSON *message) {
     char *body = cJSON_PrintUnformatted(message);
-    sl_bytes frame = sl_frame_wrap(arena, body ? body : "null");
+    sl_bytes frame = sl_framing_wrap(arena, body ? body : "null");
     cJSON_free(body);
     cJSON_Delete(message);
     return frame;

@@ -84,7 +84,7 @@ static bool initialize(sl_request *request, sl_error *error) {
     sl_json_clone(peer->arena, &sl_hello_type, request->params, hello);
     hello->name = hello->name ? hello->name : "unnamed";
     hello->directory = hello->directory && hello->directory[0] == '/' ? hello->directory : "/";
-    peer->reader.body_limit = SL_FRAME_BODY_LIMIT;
+    peer->reader.body_limit = SL_FRAMING_BODY_LIMIT;
     peer->unrouted = NULL;
     peer->routes = hello->role == SL_ROLE_APP ? app_routes : client_routes;
 

@@ -173,7 +173,7 @@ static void refuse(sl_lsp *lsp, sl_arena *arena, const sl_message *message) {
                                      "{\"jsonrpc\":\"2.0\",\"id\":%s,\"error\":{\"code\":-32002,"
                                      "\"message\":\"the first request must be initialize\"}}",
                                      sl_json_print(arena, message->id, false));
-        sl_link_send(&lsp->editor, sl_frame_wrap(arena, body));
+        sl_link_send(&lsp->editor, sl_framing_wrap(arena, body));
         return;
     }
     if (lsp->shut_down) {

@@ -237,15 +237,15 @@ static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
         sl_peer_close(peer);
         return;
     }
-    sl_frame_reader_feed(&peer->reader, buffer->base, (size_t)size);
+    sl_framing_reader_feed(&peer->reader, buffer->base, (size_t)size);
     while (!peer->closed) {
         sl_bytes body;
         sl_error error;
-        sl_frame_status status = sl_frame_reader_next(&peer->reader, &body, &error);
-        if (status == SL_FRAME_INCOMPLETE) {
+        sl_framing_status status = sl_framing_reader_next(&peer->reader, &body, &error);
+        if (status == SL_FRAMING_INCOMPLETE) {
             return;
         }
-        if (status == SL_FRAME_READY) {
+        if (status == SL_FRAMING_READY) {
             take_message(peer, body);
         } else {
             send_error(peer, NULL, &error);
@@ -279,7 +279,7 @@ void sl_peer_start(sl_peer *peer) {
 
 static void on_closed(uv_handle_t *handle) {
     sl_peer *peer = handle->data;
-    sl_frame_reader_free(&peer->reader);
+    sl_framing_reader_free(&peer->reader);
     sl_arena_destroy(peer->arena);
 }
 

@@ -4,7 +4,7 @@
 #ifndef SL_SERVER_LOOP_PEER_H
 #define SL_SERVER_LOOP_PEER_H
 
-#include "protocol/frame.h"
+#include "protocol/framing.h"
 #include "protocol/rpc.h"
 #include "server/loop/task.h"
 
@@ -37,7 +37,7 @@ struct sl_peer {
         uv_pipe_t pipe;
         uv_tcp_t tcp;
     };
-    sl_frame_reader reader;
+    sl_framing_reader reader;
     bool closed;
 
     /* For the owner to set. */

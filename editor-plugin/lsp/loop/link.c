@@ -42,7 +42,7 @@ void sl_link_close(sl_link *link) {
     if (link->output != link->input) {
         close(link->output);
     }
-    sl_frame_reader_free(&link->reader);
+    sl_framing_reader_free(&link->reader);
     free(link->queue);
     link->queue = NULL;
     while (link->calls) {
@@ -184,14 +184,14 @@ static void receive(sl_link *link) {
         }
         return;
     }
-    sl_frame_reader_feed(&link->reader, bytes, (size_t)count);
-    for (sl_frame_status status = SL_FRAME_READY; link->open && status == SL_FRAME_READY;) {
+    sl_framing_reader_feed(&link->reader, bytes, (size_t)count);
+    for (sl_framing_status status = SL_FRAMING_READY; link->open && status == SL_FRAMING_READY;) {
         sl_bytes body;
         sl_error error;
-        status = sl_frame_reader_next(&link->reader, &body, &error);
-        if (status == SL_FRAME_READY) {
+        status = sl_framing_reader_next(&link->reader, &body, &error);
+        if (status == SL_FRAMING_READY) {
             take_message(link, body);
-        } else if (status == SL_FRAME_BROKEN) {
+        } else if (status == SL_FRAMING_BROKEN) {
             sl_log_warning("%s", error.message);
             sl_link_close(link);
         }

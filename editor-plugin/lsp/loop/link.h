@@ -3,7 +3,7 @@
 #define SL_LSP_LOOP_LINK_H
 
 #include "editor-plugin/lsp/loop/task.h"
-#include "protocol/frame.h"
+#include "protocol/framing.h"
 #include "protocol/rpc.h"
 
 typedef struct sl_link sl_link;
@@ -29,7 +29,7 @@ struct sl_link {
     bool open;
     int input;
     int output;
-    sl_frame_reader reader;
+    sl_framing_reader reader;
     unsigned char *queue;
     size_t queued;
     size_t written;

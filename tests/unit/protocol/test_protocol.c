@@ -31,17 +31,18 @@ static void frames_survive_any_split(void **state) {
     (void)state;
     static const char stream[] = "Content-Length: 2\r\n\r\n{}X: y\r\ncontent-length:3 \r\n\r\n[1]";
     for (size_t step = 1; step < sizeof stream; step++) {
-        sl_frame_reader reader = {0};
+        sl_framing_reader reader = {0};
         char bodies[16] = "";
         for (size_t start = 0; start < sizeof stream - 1; start += step) {
-            sl_frame_reader_feed(&reader, stream + start, SL_MIN(step, sizeof stream - 1 - start));
+            sl_framing_reader_feed(&reader, stream + start,
+                                   SL_MIN(step, sizeof stream - 1 - start));
             sl_bytes body;
             sl_error error;
-            while (sl_frame_reader_next(&reader, &body, &error) == SL_FRAME_READY) {
+            while (sl_framing_reader_next(&reader, &body, &error) == SL_FRAMING_READY) {
                 memcpy(bodies + strlen(bodies), body.data, body.size);
             }
         }
-        sl_frame_reader_free(&reader);
+        sl_framing_reader_free(&reader);
         assert_string_equal(bodies, "{}[1]");
     }
 }
@@ -49,13 +50,13 @@ static void frames_survive_any_split(void **state) {
 static void an_oversized_frame_is_refused_by_its_header(void **state) {
     (void)state;
     static const char header[] = "Content-Length: 268435457\r\n\r\n";
-    sl_frame_reader reader = {0};
-    sl_frame_reader_feed(&reader, header, strlen(header));
+    sl_framing_reader reader = {0};
+    sl_framing_reader_feed(&reader, header, strlen(header));
     sl_bytes body;
     sl_error error;
-    assert_int_equal(sl_frame_reader_next(&reader, &body, &error), SL_FRAME_BROKEN);
+    assert_int_equal(sl_framing_reader_next(&reader, &body, &error), SL_FRAMING_BROKEN);
     assert_int_equal(error.code, SL_ERROR_LIMIT);
-    sl_frame_reader_free(&reader);
+    sl_framing_reader_free(&reader);
 }
 
 static bool read_profile(sl_arena *arena, sl_bytes text, sl_profile *profile, sl_error *error) {

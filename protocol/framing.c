@@ -1,4 +1,4 @@
-#include "protocol/frame.h"
+#include "protocol/framing.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -8,10 +8,10 @@ enum {
     IDLE_CAPACITY = 1 << 20, /* a reader keeps no more than this after a large message */
 };
 
-void sl_frame_reader_feed(sl_frame_reader *reader, const void *bytes, size_t size) {
+void sl_framing_reader_feed(sl_framing_reader *reader, const void *bytes, size_t size) {
     size_t pending = reader->end - reader->start;
     if (!pending && reader->capacity > IDLE_CAPACITY) {
-        sl_frame_reader_free(reader);
+        sl_framing_reader_free(reader);
     }
     if (reader->start) {
         memmove(reader->data, reader->data + reader->start, pending);
@@ -51,46 +51,47 @@ static bool parse_length(const char *header, size_t limit, size_t *length, sl_er
     return true;
 }
 
-sl_frame_status sl_frame_reader_next(sl_frame_reader *reader, sl_bytes *body, sl_error *error) {
+sl_framing_status sl_framing_reader_next(sl_framing_reader *reader, sl_bytes *body,
+                                         sl_error *error) {
     size_t pending = reader->end - reader->start;
     if (!pending) {
-        return SL_FRAME_INCOMPLETE;
+        return SL_FRAMING_INCOMPLETE;
     }
     const unsigned char *start = reader->data + reader->start;
     const unsigned char *blank =
-        memmem(start, SL_MIN(pending, (size_t)SL_FRAME_HEADER_LIMIT), "\r\n\r\n", 4);
-    if (!blank && pending < SL_FRAME_HEADER_LIMIT) {
-        return SL_FRAME_INCOMPLETE;
+        memmem(start, SL_MIN(pending, (size_t)SL_FRAMING_HEADER_LIMIT), "\r\n\r\n", 4);
+    if (!blank && pending < SL_FRAMING_HEADER_LIMIT) {
+        return SL_FRAMING_INCOMPLETE;
     }
     if (!blank) {
         sl_error_set(error, SL_ERROR_PROTOCOL, "a message's header is longer than %d bytes",
-                     SL_FRAME_HEADER_LIMIT);
-        return SL_FRAME_BROKEN;
+                     SL_FRAMING_HEADER_LIMIT);
+        return SL_FRAMING_BROKEN;
     }
     size_t header_size = (size_t)(blank - start) + 4;
-    char header[SL_FRAME_HEADER_LIMIT + 1];
+    char header[SL_FRAMING_HEADER_LIMIT + 1];
     memcpy(header, start, header_size);
     header[header_size] = '\0';
 
     size_t length = 0;
-    size_t limit = reader->body_limit ? reader->body_limit : SL_FRAME_BODY_LIMIT;
+    size_t limit = reader->body_limit ? reader->body_limit : SL_FRAMING_BODY_LIMIT;
     if (!parse_length(header, limit, &length, error)) {
-        return SL_FRAME_BROKEN;
+        return SL_FRAMING_BROKEN;
     }
     if (pending - header_size < length) {
-        return SL_FRAME_INCOMPLETE;
+        return SL_FRAMING_INCOMPLETE;
     }
     *body = (sl_bytes){start + header_size, length};
     reader->start += header_size + length;
-    return SL_FRAME_READY;
+    return SL_FRAMING_READY;
 }
 
-void sl_frame_reader_free(sl_frame_reader *reader) {
+void sl_framing_reader_free(sl_framing_reader *reader) {
     free(reader->data);
-    *reader = (sl_frame_reader){.body_limit = reader->body_limit};
+    *reader = (sl_framing_reader){.body_limit = reader->body_limit};
 }
 
-sl_bytes sl_frame_wrap(sl_arena *arena, const char *body) {
+sl_bytes sl_framing_wrap(sl_arena *arena, const char *body) {
     sl_text frame = {.arena = arena};
     sl_text_format(&frame, "Content-Length: %zu\r\n\r\n", strlen(body));
     sl_text_append(&frame, body);
