@@ -42,7 +42,7 @@ static void print_line(sl_page *page, const sl_line_diff *line) {
                 line->new_line || !has_place ? &line->after : NULL);
     sl_page_print(page, SL_INK_CYAN, "  %s  ", place);
     sl_page_source(page, SL_INK_PLAIN, line->text ? line->text : "",
-                   NUMBERS_WIDTH + 4 + strlen(place));
+                   NUMBERS_WIDTH + 4 + sl_columns(place));
     sl_page_end_line(page);
 }
 

@@ -1,6 +1,6 @@
 #include "report/findings.h"
 
-#include <string.h>
+#include "report/naming.h"
 
 enum {
     LISTED_UNITS = 4,
@@ -10,11 +10,6 @@ enum {
     BAR_WIDTH = 8,
     ADVICE_MARGIN = 8,
 };
-
-static const char *each(sl_page *page, const sl_shader_profile *shader, uint64_t total) {
-    return sl_amount_text(page->text.arena,
-                          shader->invocations ? (double)total / (double)shader->invocations : 0);
-}
 
 static void print_alu(sl_page *page, const sl_shader_profile *shader) {
     const sl_alu_mix *alu = &shader->alu;
@@ -30,8 +25,8 @@ static void print_alu(sl_page *page, const sl_shader_profile *shader) {
     size_t printed = 0;
     for (size_t i = 0; i < SL_COUNT(kinds); i++) {
         if (kinds[i].total) {
-            sl_page_print(page, SL_INK_PLAIN, "%s%s %s",
-                          printed++ ? ", " : "  ALU: ", each(page, shader, kinds[i].total),
+            sl_page_print(page, SL_INK_PLAIN, "%s%s %s", printed++ ? ", " : "  ALU: ",
+                          sl_each_text(page->text.arena, shader, (double)kinds[i].total),
                           kinds[i].name);
         }
     }
@@ -84,7 +79,8 @@ static void print_call(sl_page *page, const sl_shader_profile *shader,
     sl_page_bar(page, heat, call->percent_inclusive / 100, BAR_WIDTH);
     sl_page_print(page, SL_INK_PLAIN, "%7s",
                   call->percent > 0 ? sl_percent_text(arena, call->percent) : "");
-    sl_page_print(page, SL_INK_DIM, "%6s", each(page, shader, call->hits));
+    sl_page_print(page, SL_INK_DIM, "%6s",
+                  sl_each_text(page->text.arena, shader, (double)call->hits));
     sl_page_print(page, SL_INK_PLAIN, "  %*s%s", 2 * (int)SL_MIN(call->depth, DEEPEST_INDENT), "",
                   *call->function ? call->function : "(no name)");
     if (call->line) {
@@ -120,22 +116,6 @@ void sl_findings_calls(sl_page *page, const sl_shader_profile *shader, bool ever
 
 /* Advice. */
 
-/* Goes on from column `used`, and breaks between words. */
-static void print_wrapped(sl_page *page, const char *text, size_t used) {
-    while (*text) {
-        size_t length = strcspn(text, " ");
-        if (page->style.width && used + 1 + length > page->style.width && used > ADVICE_MARGIN) {
-            sl_page_end_line(page);
-            sl_page_print(page, SL_INK_PLAIN, "%*s", ADVICE_MARGIN - 1, "");
-            used = ADVICE_MARGIN - 1;
-        }
-        sl_page_print(page, SL_INK_PLAIN, " %.*s", (int)length, text);
-        used += 1 + length;
-        text += length + strspn(text + length, " ");
-    }
-    sl_page_end_line(page);
-}
-
 void sl_findings_advice(sl_page *page, const sl_shader_profile *shader, bool everything) {
     sl_arena *arena = page->text.arena;
     size_t count = shader->advice.count;
@@ -151,7 +131,7 @@ void sl_findings_advice(sl_page *page, const sl_shader_profile *shader, bool eve
         const char *place = sl_format(arena, "%s:%u ", advice->file, advice->line);
         sl_page_print(page, SL_INK_GREEN, "%6s", sl_percent_text(arena, advice->percent));
         sl_page_print(page, SL_INK_CYAN, "  %s", place);
-        print_wrapped(page, advice->message, ADVICE_MARGIN + strlen(place));
+        sl_page_wrapped(page, advice->message, ADVICE_MARGIN + sl_columns(place), ADVICE_MARGIN);
     }
     if (shown < count) {
         sl_page_print(page, SL_INK_DIM, "%*sand %zu smaller", ADVICE_MARGIN, "", count - shown);

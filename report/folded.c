@@ -21,10 +21,6 @@ static const char *frame_of(sl_arena *arena, const char *name) {
     return frame;
 }
 
-static const char *place_of(sl_arena *arena, const char *file, uint32_t line) {
-    return line ? sl_format(arena, "%s:%u", file, line) : "(no line)";
-}
-
 /* Most tools take only whole numbers. */
 static void add_stack(const folding *state, const char *leaf, double percent) {
     sl_arena *arena = state->out->arena;
@@ -49,12 +45,12 @@ static void add_call(folding *state, const sl_call_profile *call) {
     sl_arena *arena = state->out->arena;
     const char *name = *call->function ? call->function : "(no name)";
     if (call->line) {
-        name = sl_format(arena, "%s (%s)", name, place_of(arena, call->file, call->line));
+        name = sl_format(arena, "%s (%s)", name, sl_place_text(arena, call->file, call->line));
     }
     state->stack.count = 1 + call->depth;
     SL_PUSH(arena, &state->stack, frame_of(arena, name));
     SL_EACH (line, call->lines) {
-        add_stack(state, place_of(arena, line->file, line->line), line->percent);
+        add_stack(state, sl_place_text(arena, line->file, line->line), line->percent);
     }
     add_stack(state, "(cheaper calls)", find_unlisted(state->shader, call));
 }
@@ -72,7 +68,7 @@ const char *sl_export_folded(sl_arena *arena, const sl_profile *profile) {
         }
         for (size_t i = 0; !shader->calls.count && i < shader->lines.count; i++) {
             const sl_line_profile *line = &shader->lines.items[i];
-            add_stack(&state, place_of(arena, line->file, line->line), line->percent);
+            add_stack(&state, sl_place_text(arena, line->file, line->line), line->percent);
         }
     }
     return sl_text_string(&out);

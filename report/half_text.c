@@ -1,5 +1,6 @@
 #include "report/half_text.h"
 
+#include "report/naming.h"
 #include "report/times_text.h"
 
 #include <math.h>
@@ -12,11 +13,6 @@ enum {
     NUMBER_WIDTH = 5,
     MARGIN = VERDICT_WIDTH + 2 * (VALUE_WIDTH + 1) + NUMBER_WIDTH,
 };
-
-static const char *counted(const sl_page *page, uint64_t count, const char *thing) {
-    sl_arena *arena = page->text.arena;
-    return sl_format(arena, "%s %s%s", sl_whole_text(arena, count), thing, count == 1 ? "" : "s");
-}
 
 static void print_heading(sl_page *page, const sl_half *half) {
     static const char *const sources[] = {
@@ -38,10 +34,6 @@ static void print_heading(sl_page *page, const sl_half *half) {
 }
 
 /* The lines. */
-
-static const char *bar(const sl_page *page) {
-    return page->style.unicode ? "│" : "|";
-}
 
 static sl_ink ink_of(const sl_judged_line *line) {
     switch (line->verdict) {
@@ -71,7 +63,7 @@ static void print_line(sl_page *page, const sl_judged_line *line, sl_strings tex
     sl_page_print(page, SL_INK_PLAIN, " %*s %*s", VALUE_WIDTH,
                   line->range ? value_text(arena, line->range->min) : "", VALUE_WIDTH,
                   line->range ? value_text(arena, line->range->max) : "");
-    sl_page_print(page, SL_INK_DIM, "%*u %s ", NUMBER_WIDTH, line->line, bar(page));
+    sl_page_print(page, SL_INK_DIM, "%*u %s ", NUMBER_WIDTH, line->line, sl_page_rule(page));
     const char *code = line->line && line->line <= text.count ? text.items[line->line - 1] : "";
     sl_page_source(page, SL_INK_PLAIN, code + strspn(code, " \t"), MARGIN + 3);
     sl_page_end_line(page);
@@ -79,15 +71,14 @@ static void print_line(sl_page *page, const sl_judged_line *line, sl_strings tex
         return;
     }
     bool again = previous && sl_string_equal(previous->reason, line->reason);
-    sl_page_print(page, SL_INK_DIM, "%*s %s ", MARGIN, "", bar(page));
+    sl_page_print(page, SL_INK_DIM, "%*s %s ", MARGIN, "", sl_page_rule(page));
     sl_page_print(page, again ? SL_INK_DIM : ink_of(line), "  %s %s",
                   page->style.unicode ? "└" : "^", again ? "likewise" : line->reason);
     sl_page_end_line(page);
 }
 
 static void print_file(sl_page *page, const sl_half *half, const sl_profile_file *file) {
-    sl_strings text =
-        file->text ? sl_string_split(page->text.arena, file->text, '\n') : (sl_strings){0};
+    sl_strings text = sl_text_lines(page->text.arena, file->text);
     const sl_judged_line *previous = NULL;
     SL_EACH (line, half->lines) {
         if (!line->selected || !sl_string_equal(line->file, file->file)) {
@@ -96,7 +87,7 @@ static void print_file(sl_page *page, const sl_half *half, const sl_profile_file
         if (!previous || !sl_string_equal(previous->function, line->function)) {
             sl_page_print(page, SL_INK_DIM, "\n%*s %*s %*s%*s %s ", VERDICT_WIDTH, "", VALUE_WIDTH,
                           previous ? "" : "lowest", VALUE_WIDTH, previous ? "" : "highest",
-                          NUMBER_WIDTH, "", bar(page));
+                          NUMBER_WIDTH, "", sl_page_rule(page));
             sl_page_print(page, SL_INK_BOLD, "%s%s%s", *file->file ? file->file : "(no line)",
                           line->function ? ", " : "", line->function ? line->function : "");
             sl_page_end_line(page);
@@ -117,17 +108,17 @@ static void print_choice(sl_page *page, const sl_half *half) {
         held += line->held;
     }
     sl_page_print(page, SL_INK_BOLD, "\n%zu of %s with float arithmetic in half", rewritten,
-                  counted(page, half->lines.count, "line"));
+                  sl_count_text(page->text.arena, half->lines.count, "line"));
     if (half->searched) {
         sl_page_print(page, SL_INK_PLAIN, ", chosen for %s in %s", half->model,
-                      counted(page, half->trials, "run"));
+                      sl_count_text(page->text.arena, half->trials, "run"));
     }
     sl_page_end_line(page);
     if (held) {
         sl_page_print(page, SL_INK_PLAIN,
                       "  what feeds a coordinate, a position or the depth stays 32-bit, on %s; "
                       "--coordinates includes it\n",
-                      counted(page, held, "line"));
+                      sl_count_text(page->text.arena, held, "line"));
     }
     const sl_half_patch *patch = half->patch;
     if (patch && rewritten && half->cost_before > 0) {
@@ -140,7 +131,7 @@ static void print_choice(sl_page *page, const sl_half *half) {
     }
     if (patch) {
         sl_page_print(page, SL_INK_BOLD, "The patch lowers %s",
-                      counted(page, patch->declarations, "declaration"));
+                      sl_count_text(page->text.arena, patch->declarations, "declaration"));
         sl_page_print(page, SL_INK_PLAIN, ". The figures below are those of the patched source.\n");
     }
 }
@@ -154,8 +145,8 @@ static void print_error(sl_page *page, const sl_half *half) {
     const char *unit = half->stage == SL_STAGE_FRAGMENT ? "pixel" : "invocation";
     sl_page_print(page, SL_INK_BOLD, "\nError");
     sl_page_print(page, SL_INK_PLAIN,
-                  ", measured on %s in %s: ", counted(page, error->pixels, unit),
-                  counted(page, half->frames, "frame"));
+                  ", measured on %s in %s: ", sl_count_text(page->text.arena, error->pixels, unit),
+                  sl_count_text(page->text.arena, half->frames, "frame"));
     sl_page_print(page, half->within_budget ? SL_INK_GREEN : SL_INK_RED, "%s the budget of %s\n",
                   half->within_budget ? "within" : "NOT within", error_text(page, half->max_error));
     sl_page_print(page, SL_INK_PLAIN, "  max %s, mean %.3g", error_text(page, error->max),
@@ -165,13 +156,13 @@ static void print_error(sl_page *page, const sl_half *half) {
     }
     sl_page_print(page, error->over_budget ? SL_INK_RED : SL_INK_PLAIN,
                   "\n  %s over the budget (%s), %s new Inf or NaN, %s\n",
-                  counted(page, error->over_budget, unit),
+                  sl_count_text(page->text.arena, error->over_budget, unit),
                   sl_percent_text(page->text.arena, error->over_budget_percent),
                   sl_whole_text(page->text.arena, error->non_finite),
-                  counted(page, error->changed_discards, "changed discard"));
+                  sl_count_text(page->text.arena, error->changed_discards, "changed discard"));
     if (half->check) {
         sl_page_print(page, SL_INK_PLAIN, "  on %s that it was not chosen on: max %s\n",
-                      counted(page, half->check->frames, "frame"),
+                      sl_count_text(page->text.arena, half->check->frames, "frame"),
                       error_text(page, half->check->error.max));
     }
     if (half->emulated) {

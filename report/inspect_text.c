@@ -1,12 +1,10 @@
 /* An inspection as terminal text: each value beside the line that computed it. */
 #include "report/inspect_text.h"
 
-#include "base/utf8.h"
 #include "report/inspect_rows.h"
 #include "report/naming.h"
 
 #include <string.h>
-#include <wchar.h>
 
 enum {
     ROWS = 160,          /* for all invocations together */
@@ -27,26 +25,13 @@ typedef struct printer {
     size_t source_columns;
 } printer;
 
-static size_t columns_in(const char *text) {
-    size_t columns = 0;
-    while (*text) {
-        int own = wcwidth((wchar_t)sl_utf8_next(&text));
-        columns += own < 0 ? 1 : (size_t)own;
-    }
-    return columns;
-}
-
-/* Without its indentation, and with spaces for tabs. */
+/* Without its indentation. */
 static const char *source_of(const printer *print, const char *file, uint32_t line) {
     for (size_t i = 0; i < print->shader->files.count; i++) {
         if (sl_string_equal(print->shader->files.items[i].file, file) && line &&
             line <= print->lines[i].count) {
             const char *whole = print->lines[i].items[line - 1];
-            char *text = sl_string_copy(print->arena, whole + strspn(whole, " \t"));
-            for (char *tab = text; (tab = strchr(tab, '\t'));) {
-                *tab = ' ';
-            }
-            return sl_utf8_printable(print->arena, text);
+            return whole + strspn(whole, " \t");
         }
     }
     return "";
@@ -58,10 +43,6 @@ static const char *place_text(const printer *print, const char *file, uint32_t l
     return !line     ? ""
            : is_main ? sl_format(print->arena, "%u", line)
                      : sl_format(print->arena, "%s:%u", file, line);
-}
-
-static const char *counted(sl_arena *arena, size_t count, const char *noun) {
-    return sl_format(arena, "%s %s%s", sl_whole_text(arena, count), noun, count == 1 ? "" : "s");
 }
 
 /* Rows. */
@@ -96,26 +77,6 @@ static label label_of(const printer *print, const sl_inspect_row *row) {
     return made;
 }
 
-static void print_fitted(printer *print, sl_ink ink, const char *text, size_t columns) {
-    sl_page *page = print->page;
-    bool is_cut = columns_in(text) > columns;
-    const char *end = text;
-    size_t used = 0;
-    for (const char *next = end; *next; end = next) {
-        sl_utf8_next(&next);
-        size_t own = columns_in(sl_string_slice(print->arena, end, (size_t)(next - end)));
-        if (used + own + is_cut > columns) {
-            break;
-        }
-        used += own;
-    }
-    sl_page_print(page, ink, "%.*s%s", (int)(end - text), text,
-                  !is_cut               ? ""
-                  : page->style.unicode ? "…"
-                                        : ">");
-    sl_page_print(page, SL_INK_PLAIN, "%*s", (int)(columns - used - is_cut) + 2, "");
-}
-
 static void print_value(const printer *print, const sl_inspected_value *value) {
     sl_page *page = print->page;
     bool is_variable = value->kind != SL_VALUE_RETURN && value->kind != SL_VALUE_CONDITION;
@@ -142,20 +103,22 @@ static void print_row(printer *print, const sl_inspect_row *row, const sl_inspec
                before->value->line == own.line) {
         own.text = sl_format(print->arena, "turn %u", *row->scope->turn);
     }
-    sl_page_print(page, SL_INK_DIM, "  %*s  ", (int)print->place_columns,
-                  place_text(print, own.file, own.line));
+    const char *place = place_text(print, own.file, own.line);
+    sl_page_print(page, SL_INK_DIM, "  %*s%s  ", (int)(print->place_columns - sl_columns(place)),
+                  "", place);
     for (uint32_t level = 0; level < row->depth; level++) {
         sl_page_print(page, SL_INK_DIM, page->style.unicode ? "│ " : "| ");
     }
     size_t indent = 2 * (size_t)row->depth;
-    print_fitted(print, own.ink, own.text,
-                 SL_MAX(print->source_columns, indent + LEAST_TEXT_COLUMNS) - indent);
+    sl_page_fitted(page, own.ink, own.text,
+                   SL_MAX(print->source_columns, indent + LEAST_TEXT_COLUMNS) - indent);
+    sl_page_print(page, SL_INK_PLAIN, "  ");
     if (row->value) {
         print_value(print, row->value);
     }
     if (row->folded) {
         sl_page_print(page, SL_INK_DIM, "%s[%s folded]", row->value ? "  " : "",
-                      counted(print->arena, row->folded, "value"));
+                      sl_count_text(print->arena, row->folded, "value"));
     }
     sl_page_end_line(page);
 }
@@ -166,9 +129,9 @@ static bool measure_rows(printer *print, sl_inspect_rows rows) {
     SL_EACH (row, rows) {
         label own = label_of(print, row);
         print->place_columns =
-            SL_MAX(print->place_columns, strlen(place_text(print, own.file, own.line)));
+            SL_MAX(print->place_columns, sl_columns(place_text(print, own.file, own.line)));
         print->source_columns =
-            SL_MAX(print->source_columns, 2 * (size_t)row->depth + columns_in(own.text));
+            SL_MAX(print->source_columns, 2 * (size_t)row->depth + sl_columns(own.text));
         folded |= row->folded > 0;
     }
     size_t width = print->page->style.width;
@@ -241,7 +204,7 @@ static void print_ending(const printer *print, const sl_inspected_invocation *in
     sl_page *page = print->page;
     if (invocation->cut) {
         sl_page_print(page, SL_INK_YELLOW, "  cut after %s: there was no room for the rest\n",
-                      counted(print->arena, invocation->values.count, "value"));
+                      sl_count_text(print->arena, invocation->values.count, "value"));
     }
     if (invocation->discarded) {
         sl_page_print(page, SL_INK_YELLOW, "  discarded%s\n",
@@ -334,8 +297,8 @@ void sl_report_inspection(sl_page *page, const sl_inspection *inspection, bool e
     if (inspection->omitted) {
         SL_PUSH(arena, &notes,
                 sl_format(arena, "there was no room for %s; --draw, --pass%s narrow them down",
-                          counted(arena, inspection->omitted,
-                                  sl_format(arena, "more %s", noun_of(inspection->stage))),
+                          sl_count_text(arena, inspection->omitted,
+                                        sl_format(arena, "more %s", noun_of(inspection->stage))),
                           inspection->point.vertex ? " and --instance" : " and a shader's ID"));
     }
     if (folded) {

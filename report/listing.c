@@ -63,10 +63,6 @@ static int compare_percents(const void *a, const void *b) {
                                              : (first > second) - (first < second);
 }
 
-static const char *place_of(sl_arena *arena, const sl_line_profile *line) {
-    return *line->file ? sl_format(arena, "%s:%u", line->file, line->line) : "(no line)";
-}
-
 void sl_listing_hottest(sl_page *page, const sl_shader_profile *shader) {
     listing state = begin(page, shader);
     SL_ARRAY(const sl_line_profile *) ranked = {0};
@@ -80,7 +76,8 @@ void sl_listing_hottest(sl_page *page, const sl_shader_profile *shader) {
     const char **texts = sl_line_texts(state.arena, shader);
     size_t place_width = 0;
     SL_EACH (line, ranked) {
-        place_width = SL_MAX(place_width, strlen(place_of(state.arena, *line)));
+        place_width = SL_MAX(place_width,
+                             sl_columns(sl_place_text(state.arena, (*line)->file, (*line)->line)));
     }
     if (ranked.count) {
         sl_page_print(page, SL_INK_PLAIN, "\n");
@@ -89,7 +86,9 @@ void sl_listing_hottest(sl_page *page, const sl_shader_profile *shader) {
     }
     SL_EACH (line, ranked) {
         print_share(&state, (*line)->percent);
-        sl_page_print(page, SL_INK_CYAN, " %-*s", (int)place_width, place_of(state.arena, *line));
+        sl_page_print(page, SL_INK_PLAIN, " ");
+        sl_page_fitted(page, SL_INK_CYAN, sl_place_text(state.arena, (*line)->file, (*line)->line),
+                       place_width);
         sl_page_print(page, SL_INK_PLAIN, "  ");
         const char *text = texts[*line - shader->lines.items];
         sl_page_source(page, SL_INK_PLAIN, text ? text : "",
@@ -110,16 +109,15 @@ static void print_heading(const listing *state, const char *name) {
     sl_page_print(page, SL_INK_PLAIN, "\n");
     sl_page_print(page, SL_INK_DIM, "%6s %*s%s%6s%s%6s%6s%6s %*s %s", "cost", BAR_WIDTH, "",
                   state->has_calls ? " +calls" : "", "hits", state->has_idle_lanes ? " lanes" : "",
-                  "ALU", "EFU", "tex", state->number_width, "", page->style.unicode ? "│" : "|");
+                  "ALU", "EFU", "tex", state->number_width, "", sl_page_rule(page));
     sl_page_print(page, SL_INK_BOLD, " %s", name);
     sl_page_end_line(page);
 }
 
 static void print_per_invocation(const listing *state, sl_ink ink, uint64_t total, bool even_zero) {
-    double each =
-        state->shader->invocations ? (double)total / (double)state->shader->invocations : 0;
     sl_page_print(state->page, ink, "%6s",
-                  total || even_zero ? sl_amount_text(state->arena, each) : "");
+                  total || even_zero ? sl_each_text(state->arena, state->shader, (double)total)
+                                     : "");
 }
 
 static void print_lane_use(const listing *state, const sl_line_profile *line) {
@@ -131,7 +129,7 @@ static void print_lane_use(const listing *state, const sl_line_profile *line) {
 
 static void print_margin(const listing *state, const char *number) {
     sl_page_print(state->page, SL_INK_DIM, " %*s %s", state->number_width, number,
-                  state->page->style.unicode ? "│" : "|");
+                  sl_page_rule(state->page));
     sl_page_print(state->page, SL_INK_PLAIN, " ");
 }
 

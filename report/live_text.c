@@ -6,7 +6,6 @@
 #include "report/times_text.h"
 
 #include <string.h>
-#include <wchar.h>
 
 enum {
     BAR_WIDTH = 8,
@@ -24,13 +23,8 @@ static size_t rows_of(const sl_page *page) {
 }
 
 static const char *file_of(const sl_shader_profile *shader) {
-    return shader->files.count && shader->source != SL_PROVENANCE_DECOMPILED
-               ? shader->files.items[0].file
-               : "decompiled";
-}
-
-static const char *each(sl_arena *arena, const sl_shader_profile *shader, double total) {
-    return sl_amount_text(arena, shader->invocations ? total / (double)shader->invocations : 0);
+    const char *file = sl_main_file(shader);
+    return file ? file : "decompiled";
 }
 
 static void print_heading(sl_page *page, const sl_profile *profile) {
@@ -54,8 +48,8 @@ static void print_row(sl_page *page, const sl_shader_profile *shader, double tot
     sl_page_print(page, sl_heat(percent), "%6s ", sl_percent_text(arena, percent));
     sl_page_bar(page, sl_heat(percent), percent / 100, BAR_WIDTH);
     sl_page_print(page, SL_INK_PLAIN, "%15s%7s%*s%s  ", sl_whole_text(arena, shader->invocations),
-                  each(arena, shader, shader->cost), *time ? 9 - (int)strcspn(time, " ") : 12, "",
-                  time);
+                  sl_each_text(arena, shader, shader->cost),
+                  *time ? 9 - (int)strcspn(time, " ") : 12, "", time);
     sl_page_print(page, SL_INK_CYAN, "%.8s", shader->id);
     sl_page_print(page, selected ? SL_INK_BOLD : SL_INK_PLAIN, "  %s  %s",
                   sl_stage_names[shader->stage], file_of(shader));
@@ -67,10 +61,7 @@ static void print_table(sl_page *page, const sl_live_view *view) {
     const sl_profile *profile = view->profile;
     size_t rows = SL_MIN(profile->shaders.count, SL_MAX(view->height / 4, 1));
     size_t first = view->selected < rows ? 0 : view->selected + 1 - rows;
-    double total = 0;
-    SL_EACH (shader, profile->shaders) {
-        total += shader->cost;
-    }
+    double total = sl_total_cost(profile);
     sl_page_end_line(page);
     sl_page_print(page, SL_INK_DIM, "%7s %*s%15s%7s%12s  shader %zu of %zu", "cost", BAR_WIDTH, "",
                   "invocations", "cycles", "its passes", view->selected + 1,
@@ -120,11 +111,11 @@ static void print_shader(sl_page *page, const sl_shader_profile *shader) {
                                                                : "");
     sl_page_print(page, SL_INK_PLAIN, "  %s invocations, each ",
                   sl_whole_text(arena, shader->invocations));
-    sl_page_print(page, SL_INK_BOLD, "%s cycles", each(arena, shader, shader->cost));
+    sl_page_print(page, SL_INK_BOLD, "%s cycles", sl_each_text(arena, shader, shader->cost));
     sl_page_print(page, SL_INK_PLAIN, ": %s ALU, %s EFU, %s texture\n",
-                  each(arena, shader, (double)shader->mix.alu),
-                  each(arena, shader, (double)shader->mix.efu),
-                  each(arena, shader, (double)shader->mix.texture));
+                  sl_each_text(arena, shader, (double)shader->mix.alu),
+                  sl_each_text(arena, shader, (double)shader->mix.efu),
+                  sl_each_text(arena, shader, (double)shader->mix.texture));
     print_time(page, shader);
 }
 
@@ -176,8 +167,7 @@ static void append_clipped(sl_page *page, const char *line) {
             continue;
         }
         uint32_t character = sl_utf8_next(&line);
-        int columns = character == '\t' ? 1 : wcwidth((wchar_t)character);
-        used += columns < 0 ? 1 : (size_t)columns;
+        used += sl_character_columns(character);
         if (used <= room) {
             sl_text_append_bytes(&page->text, character == '\t' ? " " : start,
                                  (size_t)(line - start));

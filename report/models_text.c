@@ -8,7 +8,7 @@ static void print_row(sl_page *page, const sl_model_sheet *model, int name_width
         [SL_MODEL_USER] = "yours",
         [SL_MODEL_CALIBRATED] = "measured",
     };
-    sl_page_print(page, SL_INK_CYAN, "%-*s", name_width, model->name);
+    sl_page_fitted(page, SL_INK_CYAN, model->name, (size_t)name_width);
     sl_page_print(page, SL_INK_PLAIN, "  %-8s  %3u of %zu  %s", origins[model->origin],
                   model->estimates, model->prices.count,
                   model->description ? model->description : "");
@@ -22,7 +22,7 @@ static void print_row(sl_page *page, const sl_model_sheet *model, int name_width
 void sl_report_models(sl_page *page, const sl_models *list) {
     int name_width = (int)strlen("model");
     SL_EACH (model, list->models) {
-        name_width = SL_MAX(name_width, (int)strlen(model->name));
+        name_width = SL_MAX(name_width, (int)sl_columns(model->name));
     }
     sl_page_print(page, SL_INK_DIM, "%-*s  %-8s  %9s  %s", name_width, "model", "origin",
                   "estimates", "for");
@@ -54,7 +54,7 @@ static void print_prices(sl_page *page, const sl_model_sheet *model, sl_strings 
     int unit_width = (int)strlen("unit");
     int spread_width = 0;
     SL_EACH (price, model->prices) {
-        unit_width = SL_MAX(unit_width, (int)strlen(price->unit));
+        unit_width = SL_MAX(unit_width, (int)sl_columns(price->unit));
         spread_width = price->spread > 0 ? (int)strlen(" +-10.00") : spread_width;
     }
     sl_page_print(page, SL_INK_DIM, "%-20s  %6s%*s  %-*s  %s", "operation", "cycles", spread_width,
@@ -65,7 +65,8 @@ static void print_prices(sl_page *page, const sl_model_sheet *model, sl_strings 
         sl_page_print(page, SL_INK_PLAIN, "%-20s  %6s", price->operation,
                       sl_amount_text(arena, price->cycles));
         sl_page_print(page, SL_INK_DIM, "%-*s", spread_width, price->spread > 0 ? spread : "");
-        sl_page_print(page, SL_INK_PLAIN, "  %-*s", unit_width, price->unit);
+        sl_page_print(page, SL_INK_PLAIN, "  ");
+        sl_page_fitted(page, SL_INK_PLAIN, price->unit, (size_t)unit_width);
         print_source(page, sources, price->source, price->estimate);
     }
 }

@@ -1,5 +1,7 @@
 #include "report/naming.h"
 
+#include "report/numbers.h"
+
 #include <string.h>
 
 const char *sl_variant_text(sl_arena *arena, const cJSON *variant) {
@@ -10,6 +12,31 @@ const char *sl_variant_text(sl_arena *arena, const cJSON *variant) {
         sl_text_format(&text, "%s%s=%s", text.length ? ", " : "", item->string, value);
     }
     return sl_text_string(&text);
+}
+
+const char *sl_place_text(sl_arena *arena, const char *file, uint32_t line) {
+    return line ? sl_format(arena, "%s:%u", file, line) : "(no line)";
+}
+
+const char *sl_main_file(const sl_shader_profile *shader) {
+    if (shader->module) {
+        return shader->module;
+    }
+    return shader->files.count && shader->source != SL_PROVENANCE_DECOMPILED
+               ? shader->files.items[0].file
+               : NULL;
+}
+
+const char *sl_each_text(sl_arena *arena, const sl_shader_profile *shader, double total) {
+    return sl_amount_text(arena, shader->invocations ? total / (double)shader->invocations : 0);
+}
+
+double sl_total_cost(const sl_profile *profile) {
+    double total = 0;
+    SL_EACH (shader, profile->shaders) {
+        total += shader->cost;
+    }
+    return total;
 }
 
 const char *sl_model_text(const char *model) {

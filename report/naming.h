@@ -7,6 +7,18 @@
 /* "FOAM=1, STEPS=64"; "" for NULL. */
 const char *sl_variant_text(sl_arena *arena, const cJSON *variant);
 
+/* "water.frag:12", or "(no line)". */
+const char *sl_place_text(sl_arena *arena, const char *file, uint32_t line);
+
+/* The file that a user knows the shader by; NULL for one that was decompiled from an app. */
+const char *sl_main_file(const sl_shader_profile *shader);
+
+/* One of a shader's totals, as an amount for each invocation. */
+const char *sl_each_text(sl_arena *arena, const sl_shader_profile *shader, double total);
+
+/* Of all the profile's shaders, in cycles. */
+double sl_total_cost(const sl_profile *profile);
+
 /* What follows "modelled for". */
 const char *sl_model_text(const char *model);
 

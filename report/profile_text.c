@@ -13,31 +13,6 @@ enum {
     BAR_WIDTH = 8,
 };
 
-static const char *plural(uint64_t count) {
-    return count == 1 ? "" : "s";
-}
-
-static const char *file_of(const sl_shader_profile *shader) {
-    if (shader->module) {
-        return shader->module;
-    }
-    return shader->files.count && shader->source != SL_PROVENANCE_DECOMPILED
-               ? shader->files.items[0].file
-               : NULL;
-}
-
-static const char *each(sl_arena *arena, const sl_shader_profile *shader, double total) {
-    return sl_amount_text(arena, shader->invocations ? total / (double)shader->invocations : 0);
-}
-
-static double total_cost(const sl_profile *profile) {
-    double total = 0;
-    SL_EACH (shader, profile->shaders) {
-        total += shader->cost;
-    }
-    return total;
-}
-
 static double share_of(const sl_shader_profile *shader, double total) {
     return total > 0 ? 100 * shader->cost / total : 0;
 }
@@ -50,8 +25,8 @@ static void print_static_heading(sl_page *page, const sl_profile *profile) {
 }
 
 static void print_heading(sl_page *page, const sl_profile *profile) {
-    sl_page_print(page, SL_INK_BOLD, "%s frame%s of %s",
-                  sl_whole_text(page->text.arena, profile->frames), plural(profile->frames),
+    sl_page_print(page, SL_INK_BOLD, "%s of %s",
+                  sl_count_text(page->text.arena, profile->frames, "frame"),
                   profile->origin == SL_ORIGIN_PLAYER ? "the player" : profile->app);
     sl_page_print(page, SL_INK_PLAIN, " on %s, in subgroups of %u\n", profile->device,
                   profile->subgroup_size);
@@ -67,7 +42,7 @@ static void print_row(sl_page *page, const sl_profile *profile, const sl_shader_
     sl_arena *arena = page->text.arena;
     double percent = share_of(shader, total);
     const char *variant = sl_variant_text(arena, shader->variant);
-    const char *file = file_of(shader);
+    const char *file = sl_main_file(shader);
     if (profile->origin == SL_ORIGIN_STATIC) {
         sl_page_bar(page, SL_INK_PLAIN, share_of(shader, profile->shaders.items[0].cost) / 100,
                     BAR_WIDTH);
@@ -76,10 +51,10 @@ static void print_row(sl_page *page, const sl_profile *profile, const sl_shader_
         sl_page_bar(page, sl_heat(percent), percent / 100, BAR_WIDTH);
         sl_page_print(page, SL_INK_PLAIN, "%15s", sl_whole_text(arena, shader->invocations));
     }
-    sl_page_print(page, SL_INK_PLAIN, "%7s%6s%6s%6s  ", each(arena, shader, shader->cost),
-                  each(arena, shader, (double)shader->mix.alu),
-                  each(arena, shader, (double)shader->mix.efu),
-                  each(arena, shader, (double)shader->mix.texture));
+    sl_page_print(page, SL_INK_PLAIN, "%7s%6s%6s%6s  ", sl_each_text(arena, shader, shader->cost),
+                  sl_each_text(arena, shader, (double)shader->mix.alu),
+                  sl_each_text(arena, shader, (double)shader->mix.efu),
+                  sl_each_text(arena, shader, (double)shader->mix.texture));
     sl_page_print(page, SL_INK_CYAN, "%.8s", shader->id);
     sl_page_print(page, SL_INK_PLAIN, "  %s%s%s", sl_stage_names[shader->stage], file ? "  " : "",
                   file ? file : "");
@@ -89,7 +64,7 @@ static void print_row(sl_page *page, const sl_profile *profile, const sl_shader_
 
 static void print_table(sl_page *page, const sl_profile *profile, bool everything) {
     bool ran = profile->origin != SL_ORIGIN_STATIC;
-    double total = total_cost(profile);
+    double total = sl_total_cost(profile);
     size_t rows =
         everything ? profile->shaders.count : SL_MIN(profile->shaders.count, (size_t)TABLE_ROWS);
     sl_page_print(page, SL_INK_PLAIN, "\n");
@@ -147,7 +122,7 @@ static void print_shader(sl_page *page, const sl_profile *profile, const sl_shad
     sl_arena *arena = page->text.arena;
     const sl_mix *mix = &shader->mix;
     const char *variant = sl_variant_text(arena, shader->variant);
-    const char *file = file_of(shader);
+    const char *file = sl_main_file(shader);
     sl_page_print(page, SL_INK_PLAIN, "\n");
     sl_page_print(page, SL_INK_BOLD, "%s%s%s shader %s", file ? file : "", file ? ", " : "",
                   sl_stage_names[shader->stage], shader->id);
@@ -157,17 +132,18 @@ static void print_shader(sl_page *page, const sl_profile *profile, const sl_shad
     }
     sl_page_print(page, SL_INK_PLAIN, "  ");
     if (ran) {
-        sl_page_print(page, SL_INK_PLAIN, "%s invocation%s%s",
-                      sl_whole_text(arena, shader->invocations), plural(shader->invocations),
+        sl_page_print(page, SL_INK_PLAIN, "%s%s",
+                      sl_count_text(arena, shader->invocations, "invocation"),
                       shader->invocations ? ", each " : "");
     }
     if (shader->invocations) {
-        sl_page_print(page, SL_INK_BOLD, "%s cycles", each(arena, shader, shader->cost));
+        sl_page_print(page, SL_INK_BOLD, "%s cycles", sl_each_text(arena, shader, shader->cost));
         sl_page_print(page, SL_INK_PLAIN, ": %s ALU, %s EFU, %s texture, %s memory, %s control",
-                      each(arena, shader, (double)mix->alu), each(arena, shader, (double)mix->efu),
-                      each(arena, shader, (double)mix->texture),
-                      each(arena, shader, (double)mix->memory),
-                      each(arena, shader, (double)mix->control));
+                      sl_each_text(arena, shader, (double)mix->alu),
+                      sl_each_text(arena, shader, (double)mix->efu),
+                      sl_each_text(arena, shader, (double)mix->texture),
+                      sl_each_text(arena, shader, (double)mix->memory),
+                      sl_each_text(arena, shader, (double)mix->control));
     }
     sl_page_end_line(page);
     sl_findings_units(page, shader);
@@ -192,7 +168,7 @@ void sl_report_profile(sl_page *page, const sl_profile *profile, bool everything
     if (profile->shaders.count > 1) {
         print_table(page, profile, everything);
     }
-    double total = total_cost(profile);
+    double total = sl_total_cost(profile);
     size_t listed = 0;
     SL_EACH (shader, profile->shaders) {
         if (everything || listed < LISTED_SHADERS ||
@@ -205,8 +181,9 @@ void sl_report_profile(sl_page *page, const sl_profile *profile, bool everything
     sl_page_print(page, SL_INK_DIM, "hits, ALU, EFU and tex are per invocation.%s",
                   everything ? "" : " --all unfolds cold lines");
     if (listed < profile->shaders.count) {
-        sl_page_print(page, SL_INK_DIM, ", and lists %zu cheaper shader%s too",
-                      profile->shaders.count - listed, plural(profile->shaders.count - listed));
+        sl_page_print(
+            page, SL_INK_DIM, ", and lists %s too",
+            sl_count_text(page->text.arena, profile->shaders.count - listed, "cheaper shader"));
     }
     sl_page_print(page, SL_INK_DIM, "%s", everything ? "" : ".");
     sl_page_end_line(page);

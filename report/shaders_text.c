@@ -36,7 +36,7 @@ static void print_table(sl_page *page, const sl_shader_list *list, const char *d
     int app_width = (int)strlen("app");
     SL_EACH (shader, list->shaders) {
         stage_width = SL_MAX(stage_width, (int)strlen(sl_stage_names[shader->stage]));
-        app_width = SL_MAX(app_width, (int)strlen(apps_text(arena, shader)));
+        app_width = SL_MAX(app_width, (int)sl_columns(apps_text(arena, shader)));
     }
     sl_page_print(page, SL_INK_PLAIN, "\n");
     sl_page_print(page, SL_INK_DIM, "%-16s  %-*s  %9s  %-*s  %s", "id", stage_width, "stage",
@@ -44,9 +44,9 @@ static void print_table(sl_page *page, const sl_shader_list *list, const char *d
     sl_page_end_line(page);
     SL_EACH (shader, list->shaders) {
         sl_page_print(page, SL_INK_CYAN, "%-16s", shader->id);
-        sl_page_print(page, SL_INK_PLAIN, "  %-*s  %9u  %-*s  ", stage_width,
-                      sl_stage_names[shader->stage], shader->pipelines, app_width,
-                      apps_text(arena, shader));
+        sl_page_print(page, SL_INK_PLAIN, "  %-*s  %9u  ", stage_width,
+                      sl_stage_names[shader->stage], shader->pipelines);
+        sl_page_fitted(page, SL_INK_PLAIN, apps_text(arena, shader), (size_t)app_width + 2);
         sl_page_print(page, shader->swapped ? SL_INK_GREEN : SL_INK_PLAIN, "%s",
                       files_text(arena, shader, directory));
         if (shader->name) {

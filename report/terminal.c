@@ -2,7 +2,6 @@
 
 #include "base/utf8.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 #include <wchar.h>
@@ -39,9 +38,25 @@ void sl_page_end_line(sl_page *page) {
     sl_text_append(text, "\n");
 }
 
-static size_t columns_of(uint32_t character) {
+size_t sl_character_columns(uint32_t character) {
     int columns = wcwidth((wchar_t)character);
     return columns < 0 ? 1 : (size_t)columns;
+}
+
+size_t sl_columns(const char *text) {
+    size_t columns = 0;
+    while (*text) {
+        columns += sl_character_columns(sl_utf8_next(&text));
+    }
+    return columns;
+}
+
+static const char *cut_mark(const sl_page *page) {
+    return page->style.unicode ? "…" : ">";
+}
+
+const char *sl_page_rule(const sl_page *page) {
+    return page->style.unicode ? "│" : "|";
 }
 
 void sl_page_source(sl_page *page, sl_ink ink, const char *line, size_t used) {
@@ -53,10 +68,11 @@ void sl_page_source(sl_page *page, sl_ink ink, const char *line, size_t used) {
     for (size_t column = 0; *line;) {
         const char *start = line;
         uint32_t character = sl_utf8_next(&line);
-        size_t columns = character == '\t' ? TAB_WIDTH - column % TAB_WIDTH : columns_of(character);
+        size_t columns =
+            character == '\t' ? TAB_WIDTH - column % TAB_WIDTH : sl_character_columns(character);
         column += columns;
         if (column > room || (column == room && *line)) {
-            sl_text_append(&shown, page->style.unicode ? "…" : ">");
+            sl_text_append(&shown, cut_mark(page));
             break;
         }
         if (character == '\t') {
@@ -66,6 +82,42 @@ void sl_page_source(sl_page *page, sl_ink ink, const char *line, size_t used) {
         }
     }
     sl_page_print(page, ink, "%s", sl_text_string(&shown));
+}
+
+void sl_page_fitted(sl_page *page, sl_ink ink, const char *text, size_t columns) {
+    bool is_cut = columns && sl_columns(text) > columns;
+    sl_text shown = {.arena = page->text.arena};
+    size_t used = is_cut;
+    while (*text) {
+        const char *start = text;
+        uint32_t character = sl_utf8_next(&text);
+        if (used + sl_character_columns(character) > columns) {
+            break;
+        }
+        used += sl_character_columns(character);
+        bool is_blank = character == '\t' || character == '\n';
+        sl_text_append_bytes(&shown, is_blank ? " " : start, (size_t)(text - start));
+    }
+    sl_page_print(page, ink, "%s%s", sl_text_string(&shown), is_cut ? cut_mark(page) : "");
+    sl_page_print(page, SL_INK_PLAIN, "%*s", (int)(columns - used), "");
+}
+
+void sl_page_wrapped(sl_page *page, const char *text, size_t used, size_t margin) {
+    while (*text) {
+        size_t length = strcspn(text, " ");
+        const char *word = sl_string_slice(page->text.arena, text, length);
+        size_t columns = 1 + sl_columns(word);
+        if (page->style.width && used + columns > page->style.width && used > margin) {
+            sl_page_end_line(page);
+            used = margin ? margin - 1 : 0;
+            sl_page_print(page, SL_INK_PLAIN, "%*s%s", (int)margin, "", word);
+        } else {
+            sl_page_print(page, SL_INK_PLAIN, " %s", word);
+        }
+        used += columns;
+        text += length + strspn(text + length, " ");
+    }
+    sl_page_end_line(page);
 }
 
 void sl_page_bar(sl_page *page, sl_ink ink, double share, size_t columns) {
@@ -95,32 +147,4 @@ sl_ink sl_heat(double percent) {
            : percent >= 3   ? SL_INK_YELLOW
            : percent >= 0.5 ? SL_INK_GREEN
                             : SL_INK_DIM;
-}
-
-const char *sl_whole_text(sl_arena *arena, uint64_t number) {
-    return number < 1000 ? sl_format(arena, "%" PRIu64, number)
-                         : sl_format(arena, "%s,%03" PRIu64, sl_whole_text(arena, number / 1000),
-                                     number % 1000);
-}
-
-const char *sl_amount_text(sl_arena *arena, double amount) {
-    if (amount > 0 && amount < 0.01) {
-        return "<0.01";
-    }
-    if (amount < 9999.5) {
-        return sl_format(arena,
-                         amount == floor(amount) || amount >= 99.95 ? "%.0f"
-                         : amount >= 9.995                          ? "%.1f"
-                                                                    : "%.2f",
-                         amount);
-    }
-    const char *prefix = "kMGTPE";
-    for (amount /= 1000; amount >= 999.5 && prefix[1]; prefix++) {
-        amount /= 1000;
-    }
-    return sl_format(arena, "%.3g%c", amount, *prefix);
-}
-
-const char *sl_percent_text(sl_arena *arena, double percent) {
-    return percent > 0 && percent < 0.05 ? "<0.1%" : sl_format(arena, "%.1f%%", percent);
 }

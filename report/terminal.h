@@ -2,7 +2,7 @@
 #ifndef SL_REPORT_TERMINAL_H
 #define SL_REPORT_TERMINAL_H
 
-#include "base/text.h"
+#include "report/numbers.h"
 
 typedef struct sl_style {
     bool colour;
@@ -35,6 +35,16 @@ void sl_page_end_line(sl_page *page);
 /* A line of source that starts in column `used`: tabs expanded, and cut at the page's edge. */
 void sl_page_source(sl_page *page, sl_ink ink, const char *line, size_t used);
 
+/* Text in exactly this many columns: padded, or cut with a mark. Tabs and newlines are spaces. */
+void sl_page_fitted(sl_page *page, sl_ink ink, const char *text, size_t columns);
+
+/* Goes on from column `used` with a space before each word, breaks between words to lines that are
+ * indented by `margin`, and ends the last. */
+void sl_page_wrapped(sl_page *page, const char *text, size_t used, size_t margin);
+
+/* The line between the numbers and the source. */
+const char *sl_page_rule(const sl_page *page);
+
 /* A bar of exactly `columns`, filled by a share from 0 to 1. */
 void sl_page_bar(sl_page *page, sl_ink ink, double share, size_t columns);
 
@@ -44,14 +54,8 @@ void sl_page_notes(sl_page *page, const char *indent, sl_strings notes);
 /* The ink for a share of a cost, in percent. */
 sl_ink sl_heat(double percent);
 
-/* "262,144" */
-const char *sl_whole_text(sl_arena *arena, uint64_t number);
-
-/* In at most five columns, with about three digits: "7", "0.25", "12.5", "4096", "123k". An amount
- * above zero never reads as 0. */
-const char *sl_amount_text(sl_arena *arena, double amount);
-
-/* "12.3%"; "<0.1%" for a share above zero that would read as none. */
-const char *sl_percent_text(sl_arena *arena, double percent);
+/* How wide a terminal shows it, which for most scripts is not its length in bytes. */
+size_t sl_columns(const char *text);
+size_t sl_character_columns(uint32_t character);
 
 #endif

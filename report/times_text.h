@@ -11,7 +11,7 @@ const char *sl_time_text(const sl_page *page, double milliseconds);
 /* "12.3 ms (12.1 to 12.6 in 30 frames)" */
 const char *sl_duration_text(const sl_page *page, sl_duration time);
 
-/* "12% faster", or "no difference beyond the noise (+1.2%, noise 4%)". */
+/* "12.0% less time, beyond the noise of 4.0%" */
 const char *sl_time_change_text(const sl_page *page, const sl_time_change *change,
                                 sl_duration after);
 sl_ink sl_time_change_ink(const sl_time_change *change);

@@ -25,6 +25,20 @@ static void source_is_cut_by_columns(void **state) {
     assert_string_equal(page.text.data, "    a   水水水水水水水水水水…");
 }
 
+static void names_are_fitted_and_wrapped_by_columns(void **state) {
+    REQUIRE(setlocale(LC_CTYPE, "C.UTF-8"), "there is no C.UTF-8 locale");
+    sl_page page = {.text.arena = *state, .style = {.unicode = true, .width = 12}};
+    sl_page_fitted(&page, SL_INK_PLAIN, "é水", 5);
+    sl_page_fitted(&page, SL_INK_PLAIN, "水水水水", 6);
+    sl_page_fitted(&page, SL_INK_PLAIN, "a\nb", 3);
+    sl_page_fitted(&page, SL_INK_PLAIN, "none", 0);
+    assert_string_equal(page.text.data, "é水  水水… a b");
+
+    page.text.length = 0;
+    sl_page_wrapped(&page, "ééééé 水水 xy z", 1, 4);
+    assert_string_equal(page.text.data, " ééééé 水水\n    xy z\n");
+}
+
 /* 60 lines: a hot one at 10, which line 50 calls, and two cold ones between. */
 static sl_shader_profile long_shader(sl_arena *arena) {
     sl_text text = {.arena = arena};
@@ -90,6 +104,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(amounts_fit_their_column_and_never_read_as_nothing),
         TEST(source_is_cut_by_columns),
+        TEST(names_are_fitted_and_wrapped_by_columns),
         TEST(cold_stretches_fold_into_their_sum),
         TEST(many_shaders_get_a_table_first_and_cheap_ones_no_listing),
     };
