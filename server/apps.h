@@ -14,6 +14,7 @@ typedef struct sl_app {
     uint64_t edits;     /* swaps and reverts that have gone in */
     struct sl_count_run *run;
     struct sl_timing *timing;
+    struct sl_metering *metering;
     struct sl_time_history *time_histories;
     struct sl_edit_state *edit_states;
     bool changed;      /* its shaders did, since they were last compared with the sources */

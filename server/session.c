@@ -4,6 +4,7 @@
 #include "protocol/editor.h"
 #include "protocol/half.h"
 #include "protocol/inspect.h"
+#include "protocol/meter.h"
 #include "server/apps.h"
 #include "server/jobs/draft.h"
 #include "server/jobs/jobs.h"
@@ -47,6 +48,7 @@ static const sl_route app_routes[] = {
     {&sl_method_app_instrument, sl_job_app_instrument},
     {&sl_method_app_counters, sl_job_app_counters},
     {&sl_method_app_times, sl_job_app_times},
+    {&sl_method_app_metered, sl_job_app_metered},
     {0},
 };
 

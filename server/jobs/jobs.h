@@ -21,6 +21,8 @@ sl_job sl_job_app_changed, sl_job_app_guard, sl_job_app_instrument, sl_job_app_c
 
 sl_job sl_job_profile_live, sl_job_time, sl_job_app_times;
 
+sl_job sl_job_app_metered;
+
 /* Whether a profile is waiting for this app's launch. If so, app/count follows the welcome. */
 bool sl_count_join_launch(sl_app *app);
 
