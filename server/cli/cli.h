@@ -40,6 +40,7 @@ typedef enum sl_option_set {
     SL_FOR_RUN = 1 << 19,
     SL_FOR_SERVE = 1 << 20,
     SL_FOR_SOURCE = 1 << 21,
+    SL_FOR_FRAME = 1 << 22,
 } sl_option_set;
 
 typedef struct sl_half_arguments {
@@ -64,6 +65,7 @@ typedef struct sl_arguments {
     const char *html; /* where each export goes, or NULL */
     const char *csv;
     const char *folded;
+    const char *trace;
     const char *heat_map;
     const char *overdraw;
     sl_map_request maps;

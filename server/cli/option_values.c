@@ -258,6 +258,9 @@ static const double *percentage(const struct argp_state *state, const char *text
 static bool parse_report_option(const struct argp_state *state, int key, const char *text) {
     sl_arguments *arguments = ((const sl_parsing *)state->input)->arguments;
     switch (key) {
+    case SL_KEY_TRACE:
+        arguments->trace = text;
+        return true;
     case SL_KEY_HTML:
         arguments->html = text;
         return true;

@@ -60,6 +60,7 @@ enum {
     SL_KEY_HTML,
     SL_KEY_CSV,
     SL_KEY_FOLDED,
+    SL_KEY_TRACE,
     SL_KEY_HEAT_MAP,
     SL_KEY_OVERDRAW,
     SL_KEY_MAP_LINE,

@@ -111,8 +111,8 @@ bool sl_cli_check_exports(const sl_cli *cli, sl_error *error) {
     if (arguments->json) {
         SL_PUSH(cli->arena, &taken, "-");
     }
-    const char *paths[] = {arguments->html, arguments->csv, arguments->folded, arguments->heat_map,
-                           arguments->overdraw};
+    const char *paths[] = {arguments->html,  arguments->csv,      arguments->folded,
+                           arguments->trace, arguments->heat_map, arguments->overdraw};
     for (size_t i = 0; i < SL_COUNT(paths); i++) {
         if (paths[i] && sl_file_exists(paths[i]) && sl_stage_from_path(paths[i])) {
             return SL_FAIL(error, SL_ERROR_USAGE, "%s is a shader, which an export would destroy",
@@ -128,7 +128,7 @@ bool sl_cli_check_exports(const sl_cli *cli, sl_error *error) {
 bool sl_cli_exports_to_output(const sl_cli *cli) {
     const sl_arguments *arguments = &cli->arguments;
     return sl_string_equal(arguments->html, "-") || sl_string_equal(arguments->csv, "-") ||
-           sl_string_equal(arguments->folded, "-");
+           sl_string_equal(arguments->folded, "-") || sl_string_equal(arguments->trace, "-");
 }
 
 static bool write_export(const sl_cli *cli, const char *path, const char *text, sl_error *error) {
