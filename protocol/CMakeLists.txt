@@ -7,7 +7,8 @@ target_include_directories(sl_xxhash SYSTEM INTERFACE ${xxhash_INCLUDE_DIRS})
 target_compile_definitions(sl_xxhash INTERFACE XXH_INLINE_ALL)
 
 sl_part(protocol
-    SOURCES address.c app.c base64.c channel.c common.c diff.c driver.c driver_query.c editor.c
+    SOURCES address.c app.c base64.c capture.c capture_rows.c
+            channel.c common.c diff.c driver.c driver_query.c editor.c
             frame.c framing.c half.c heat.c inspect.c json.c meter.c models.c player.c profile.c requests.c rpc.c
             stopwatch.c times.c
             client/client.c client/player.c client/start.c
