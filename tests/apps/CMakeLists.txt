@@ -42,5 +42,8 @@ target_link_libraries(usage_app PRIVATE app_kit Threads::Threads)
 add_executable(life_app life_app.c usages/scene.c)
 target_link_libraries(life_app PRIVATE app_kit)
 
+add_executable(frame_app frame_app.c frame/meshes.c frame/passes.c frame/record.c frame/world.c)
+target_link_libraries(frame_app PRIVATE app_kit m)
+
 add_library(pretend_layer MODULE pretend_layer.c)
 target_include_directories(pretend_layer SYSTEM PRIVATE ${app_vulkan_INCLUDE_DIRS})
