@@ -1,21 +1,3 @@
-# glslang's archives differ from one release to the next, and its pkg-config files leave one out, so
-# those that exist are found one by one, in link order.
-set(glslang_libraries)
-foreach(name SPIRV glslang glslang-default-resource-limits MachineIndependent HLSL GenericCodeGen
-             OGLCompiler OSDependent)
-    find_library(glslang_${name}_library ${name})
-    if(glslang_${name}_library)
-        list(APPEND glslang_libraries ${glslang_${name}_library})
-    endif()
-endforeach()
-find_path(glslang_include_dir glslang/Public/ShaderLang.h REQUIRED)
-find_path(spirv_headers_include_dir spirv/unified1/spirv.h REQUIRED)
-pkg_check_modules(spirv_tools REQUIRED IMPORTED_TARGET GLOBAL SPIRV-Tools)
-pkg_check_modules(spirv_cross REQUIRED IMPORTED_TARGET GLOBAL spirv-cross-c-shared)
-set_property(TARGET PkgConfig::spirv_tools APPEND PROPERTY INTERFACE_LINK_LIBRARIES stdc++)
-
-find_file(spirv_grammar spirv/unified1/spirv.core.grammar.json REQUIRED)
-find_file(vulkan_registry vk.xml PATH_SUFFIXES share/vulkan/registry REQUIRED)
 add_custom_command(
     OUTPUT tables.c
     COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/generate_tables.py ${spirv_grammar}

@@ -1,10 +1,7 @@
-find_path(spirv_headers_include_dir spirv/unified1/spirv.h REQUIRED)
-
-set(grammar ${spirv_headers_include_dir}/spirv/unified1/spirv.core.grammar.json)
 add_custom_command(OUTPUT grammar.c
-    COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/ir/generate_grammar.py ${grammar}
-            grammar.c
-    DEPENDS ir/generate_grammar.py ${grammar})
+    COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/ir/generate_grammar.py
+            ${spirv_grammar} grammar.c
+    DEPENDS ir/generate_grammar.py ${spirv_grammar})
 
 sl_part(instrument
     SOURCES grammar.c

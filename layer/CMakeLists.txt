@@ -1,25 +1,10 @@
-# The layer knows the Vulkan of the headers and the vk.xml that it is built with, which must be of
-# one version. SHADELINE_VULKAN_PREFIX chooses newer ones, such as an SDK's, for the layer alone.
-set(SHADELINE_VULKAN_PREFIX "" CACHE PATH
-    "A folder with include/vulkan and share/vulkan/registry/vk.xml, for the layer")
-if(SHADELINE_VULKAN_PREFIX)
-    set(vulkan_prefix ${SHADELINE_VULKAN_PREFIX})
-else()
-    find_path(SL_VULKAN_HEADERS vulkan/vk_layer.h HINTS $ENV{VULKAN_SDK}/include REQUIRED)
-    get_filename_component(vulkan_prefix ${SL_VULKAN_HEADERS} DIRECTORY)
-endif()
-set(registry ${vulkan_prefix}/share/vulkan/registry/vk.xml)
-if(NOT EXISTS ${registry})
-    message(FATAL_ERROR "${registry} is missing; set SHADELINE_VULKAN_PREFIX")
-endif()
-
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 file(GLOB generators CONFIGURE_DEPENDS generate/*.py)
 add_custom_command(
     OUTPUT ${generated}/device_calls.h ${generated}/vulkan_tables.c
-    COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/generate/main.py ${registry}
-            ${generated}
-    DEPENDS ${generators} ${registry}
+    COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/generate/main.py
+            ${vulkan_registry} ${generated}
+    DEPENDS ${generators} ${vulkan_registry}
     COMMENT "Generating the layer's tables from vk.xml")
 
 add_library(sl_layer_objects OBJECT
@@ -28,8 +13,7 @@ add_library(sl_layer_objects OBJECT
     pipelines.c process.c receipts.c recording.c replay.c series.c session.c shaders.c shared.c sizes.c
     stamps.c state.c statistics.c submit.c swaps.c timer.c versions.c window.c
     ${generated}/device_calls.h ${generated}/vulkan_tables.c)
-target_include_directories(sl_layer_objects SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR}
-                           ${vulkan_prefix}/include)
+target_include_directories(sl_layer_objects SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(sl_layer_objects PUBLIC VK_NO_PROTOTYPES)
 target_link_libraries(sl_layer_objects PUBLIC sl_protocol Threads::Threads)
 

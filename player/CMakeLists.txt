@@ -1,7 +1,3 @@
-pkg_check_modules(player_libraries REQUIRED IMPORTED_TARGET GLOBAL vulkan glfw3 libpng libjpeg)
-find_file(vulkan_registry vk.xml PATH_SUFFIXES share/vulkan/registry REQUIRED)
-find_file(spirv_grammar spirv/unified1/spirv.core.grammar.json REQUIRED)
-
 add_custom_command(
     OUTPUT tables.c
     COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/generate_tables.py ${vulkan_registry}
@@ -13,7 +9,8 @@ sl_part(player
             graphics.c leaves.c memory.c overrides.c pattern.c picture.c picture_file.c player.c
             presenter.c program.c scene.c stopwatch.c textures.c values.c window.c
             bare.c draft.c partner.c statistics.c ${CMAKE_CURRENT_BINARY_DIR}/tables.c
-    USES sl_base sl_compiler sl_protocol PkgConfig::player_libraries m)
+    USES sl_base sl_compiler sl_protocol PkgConfig::vulkan PkgConfig::glfw PkgConfig::png
+         PkgConfig::jpeg m)
 
 add_executable(shadeline_player main.c)
 target_link_libraries(shadeline_player PRIVATE sl_player Threads::Threads)

@@ -1,11 +1,3 @@
-pkg_check_modules(cjson REQUIRED IMPORTED_TARGET GLOBAL libcjson)
-pkg_check_modules(xxhash REQUIRED libxxhash)
-
-# xxHash is compiled in from its header, so the layer brings no second copy into an app.
-add_library(sl_xxhash INTERFACE)
-target_include_directories(sl_xxhash SYSTEM INTERFACE ${xxhash_INCLUDE_DIRS})
-target_compile_definitions(sl_xxhash INTERFACE XXH_INLINE_ALL)
-
 sl_part(protocol
     SOURCES address.c app.c base64.c capture.c capture_rows.c
             channel.c common.c diff.c driver.c driver_query.c editor.c

@@ -1,5 +1,3 @@
-pkg_check_modules(png REQUIRED IMPORTED_TARGET GLOBAL libpng)
-
 sl_embed(sl_page_style page/page.css)
 sl_embed(sl_page_script page/elements.js page/table.js page/highlight.js page/source.js
                         page/flame.js page/half.js page/shader.js page/main.js)

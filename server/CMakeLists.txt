@@ -1,5 +1,3 @@
-pkg_check_modules(uv REQUIRED IMPORTED_TARGET GLOBAL libuv)
-
 include(worker/measure.cmake)
 
 sl_part(server

@@ -1,4 +1,3 @@
-pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 add_custom_target(unit_tests)
 
 foreach(folder unit/base unit/protocol unit/compiler unit/instrument unit/report unit/layer

@@ -1,8 +1,5 @@
 # Ordinary Vulkan apps for the tests to run. They use nothing of Shadeline, not even base/.
 
-pkg_check_modules(app_vulkan REQUIRED IMPORTED_TARGET vulkan)
-find_program(GLSLANG_VALIDATOR glslangValidator REQUIRED)
-
 # Built as a shipped app's are: without debug information.
 set(shader_dir ${CMAKE_CURRENT_BINARY_DIR}/shaders)
 file(MAKE_DIRECTORY ${shader_dir})
@@ -25,12 +22,8 @@ add_library(app_kit STATIC kit/gpu.c kit/inputs.c kit/loop.c kit/memory.c kit/pi
                            kit/target.c)
 target_include_directories(app_kit PUBLIC .)
 target_compile_definitions(app_kit PUBLIC KIT_SHADER_DIR="${shader_dir}")
-target_link_libraries(app_kit PUBLIC PkgConfig::app_vulkan)
+target_link_libraries(app_kit PUBLIC PkgConfig::vulkan)
 add_dependencies(app_kit app_shaders)
-# With the layer's headers, the apps use shader objects exactly when the layer knows them.
-if(SHADELINE_VULKAN_PREFIX)
-    target_include_directories(app_kit SYSTEM PUBLIC ${SHADELINE_VULKAN_PREFIX}/include)
-endif()
 
 add_executable(draw_app draw_app.c)
 target_link_libraries(draw_app PRIVATE app_kit)
@@ -46,4 +39,3 @@ add_executable(frame_app frame_app.c frame/meshes.c frame/passes.c frame/record.
 target_link_libraries(frame_app PRIVATE app_kit m)
 
 add_library(pretend_layer MODULE pretend_layer.c)
-target_include_directories(pretend_layer SYSTEM PRIVATE ${app_vulkan_INCLUDE_DIRS})

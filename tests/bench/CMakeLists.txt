@@ -1,4 +1,3 @@
-find_program(GLSLANG_VALIDATOR glslangValidator REQUIRED)
 set(feeder ${CMAKE_CURRENT_BINARY_DIR}/feeder.vert.spv)
 add_custom_command(OUTPUT ${feeder} DEPENDS feeder.vert
     COMMAND ${GLSLANG_VALIDATOR} --quiet -V ${CMAKE_CURRENT_SOURCE_DIR}/feeder.vert -o ${feeder})

@@ -4,7 +4,6 @@ sl_unit_test(instrument
     USES sl_measure)
 
 # One shader with each kind of line information, as an app's own build would make it.
-find_program(GLSLANG_VALIDATOR glslangValidator REQUIRED)
 foreach(option -g0 -g -gVS)
     set(module ${CMAKE_CURRENT_BINARY_DIR}/included${option}.spv)
     add_custom_command(OUTPUT ${module}
