@@ -112,6 +112,13 @@ include_directories(SYSTEM ${vulkan_include_dir} ${uthash_include_dir})
 
 set_property(TARGET PkgConfig::spirv_tools APPEND PROPERTY INTERFACE_LINK_LIBRARIES stdc++)
 
+# For compiler/spirv_tools.h.
+find_file(spirv_tools_header spirv-tools/libspirv.h HINTS ${spirv_tools_INCLUDEDIR} REQUIRED)
+file(STRINGS ${spirv_tools_header} exported_bound REGEX "^const uint32_t kDefaultMaxIdBound")
+if(exported_bound)
+    target_compile_definitions(PkgConfig::spirv_tools INTERFACE SL_SPIRV_TOOLS_EXPORTS_BOUND)
+endif()
+
 # xxHash is compiled in from its header, so the layer brings no second copy into an app.
 add_library(sl_xxhash INTERFACE)
 target_include_directories(sl_xxhash SYSTEM INTERFACE ${xxhash_INCLUDE_DIRS})
