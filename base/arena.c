@@ -1,20 +1,16 @@
 #include "base/arena.h"
 
+#include "base/sanitizer.h"
+
 #include <stdalign.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Under AddressSanitizer an overrun inside a chunk is caught as one of malloc's would be. */
-#ifdef __SANITIZE_ADDRESS__
-#include <sanitizer/asan_interface.h>
-#define RED_ZONE 16
-#else
-#define ASAN_POISON_MEMORY_REGION(address, size) ((void)0)
-#define ASAN_UNPOISON_MEMORY_REGION(address, size) ((void)0)
-#define RED_ZONE 0
-#endif
+/* Under AddressSanitizer this much before each allocation is out of bounds, as is all that is not
+ * yet handed out. So an overrun inside a chunk is caught as one of malloc's would be. */
+#define RED_ZONE (SL_ADDRESS_SANITIZER ? 64 : 0)
 
 /* Many arenas hold one small object, so chunks start small and double. */
 enum {
@@ -153,7 +149,7 @@ static void *reserve(sl_arena *arena, size_t size) {
     if (!home || home->capacity - home->used < padded) {
         home = add_chunk(arena, padded);
     }
-    void *memory = home->data + home->used;
+    void *memory = home->data + home->used + RED_ZONE;
     home->used += padded;
     ASAN_UNPOISON_MEMORY_REGION(memory, size);
     return memory;

@@ -1,16 +1,22 @@
 #include "base/array.h"
 
+#include "base/sanitizer.h"
+
 #include <stdlib.h>
 #include <string.h>
 
+/* To AddressSanitizer the spare room is out of bounds until it is pushed into. */
 void *sl_array_grow(sl_arena *arena, void *items, size_t count, size_t *capacity,
                     size_t item_size) {
     if (count < *capacity) {
-        memset((char *)items + count * item_size, 0, item_size);
+        char *item = (char *)items + count * item_size;
+        ASAN_UNPOISON_MEMORY_REGION(item, item_size);
+        memset(item, 0, item_size);
         return items;
     }
     *capacity = count < 2 ? 4 : 2 * count;
-    void *moved = sl_arena_allocate(arena, *capacity, item_size);
+    char *moved = sl_arena_allocate(arena, *capacity, item_size);
+    ASAN_POISON_MEMORY_REGION(moved + (count + 1) * item_size, (*capacity - count - 1) * item_size);
     return count ? memcpy(moved, items, count * item_size) : moved;
 }
 

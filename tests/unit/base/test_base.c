@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/sanitizer.h"
 #include "base/shader.h"
 #include "base/utf8.h"
 
@@ -90,8 +91,31 @@ static void stages_answer_to_their_usual_names(void **state) {
     assert_int_equal(sl_stage_from_name("txt"), SL_STAGE_UNKNOWN);
 }
 
+static void the_sanitizer_sees_the_bounds_of_what_an_arena_holds(void **state) {
+#if SL_ADDRESS_SANITIZER
+    char *first = SL_NEW_ARRAY(*state, char, 16);
+    char *second = SL_NEW_ARRAY(*state, char, 5);
+    assert_null(__asan_region_is_poisoned(first, 16));
+    assert_true(__asan_address_is_poisoned(first - 1) && __asan_address_is_poisoned(first + 16));
+    assert_true(__asan_address_is_poisoned(second - 1) && __asan_address_is_poisoned(second + 5));
+
+    sl_numbers numbers = {0};
+    while (numbers.count < 9) {
+        SL_PUSH(*state, &numbers, 7);
+        assert_null(__asan_region_is_poisoned(numbers.items, numbers.count * sizeof(uint32_t)));
+        assert_true(__asan_address_is_poisoned(numbers.items + numbers.count));
+    }
+    sl_arena_reset(*state);
+    assert_true(__asan_address_is_poisoned(numbers.items));
+#else
+    (void)state;
+    skip();
+#endif
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        TEST(the_sanitizer_sees_the_bounds_of_what_an_arena_holds),
         TEST(an_arena_zeroes_what_it_reuses),
         TEST(an_array_can_be_pushed_its_own_item),
         TEST(paths_fold_dots),
