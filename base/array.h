@@ -44,6 +44,11 @@ typedef SL_ARRAY(uint32_t) sl_numbers;
 #define SL_SORT(array, compare)                                                                    \
     sl_array_sort((array).items, (array).count, sizeof(*(array).items), (compare))
 
+/* Rising orders, for that and for bsearch. */
+int sl_compare_strings(const void *a, const void *b);
+int sl_compare_numbers(const void *a, const void *b); /* uint32_t */
+int sl_compare_doubles(const void *a, const void *b);
+
 #define SL_COUNT(fixed_array) (sizeof(fixed_array) / sizeof((fixed_array)[0]))
 #define SL_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define SL_MAX(a, b) ((a) > (b) ? (a) : (b))

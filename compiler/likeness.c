@@ -7,12 +7,6 @@
 #include <string.h>
 #include <xxhash.h>
 
-static int compare_hashes(const void *a, const void *b) {
-    uint32_t left = *(const uint32_t *)a;
-    uint32_t right = *(const uint32_t *)b;
-    return (left > right) - (left < right);
-}
-
 static void add_name(sl_arena *arena, sl_numbers *hashes, const char *name) {
     /* glslang follows a function's name with its parameters, and DXC leads a block's with "type."
      */
@@ -44,7 +38,7 @@ sl_numbers sl_likeness(sl_arena *arena, sl_spirv spirv) {
             add_words(arena, &hashes, op, 2);
         }
     }
-    SL_SORT(hashes, compare_hashes);
+    SL_SORT(hashes, sl_compare_numbers);
     size_t kept = 0;
     for (size_t i = 0; i < hashes.count && kept < SL_LIKENESS_LIMIT; i++) {
         if (!kept || hashes.items[i] != hashes.items[kept - 1]) {

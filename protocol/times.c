@@ -5,12 +5,6 @@
 /* A GPU's clocks wander by this much even where every frame takes the same. */
 static const double least_noise_percent = 1;
 
-static int compare_times(const void *a, const void *b) {
-    double first = *(const double *)a;
-    double second = *(const double *)b;
-    return (first > second) - (first < second);
-}
-
 static double quantile(sl_milliseconds sorted, double share) {
     double place = share * (double)(sorted.count - 1);
     double below = sorted.items[(size_t)floor(place)];
@@ -18,7 +12,7 @@ static double quantile(sl_milliseconds sorted, double share) {
 }
 
 sl_duration sl_duration_of(sl_milliseconds frames) {
-    SL_SORT(frames, compare_times);
+    SL_SORT(frames, sl_compare_doubles);
     return (sl_duration){.median_ms = quantile(frames, 0.5),
                          .low_ms = quantile(frames, 0.25),
                          .high_ms = quantile(frames, 0.75),

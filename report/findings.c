@@ -55,20 +55,15 @@ void sl_findings_units(sl_page *page, const sl_shader_profile *shader) {
 
 /* Calls. */
 
-static int compare_falling(const void *left, const void *right) {
-    double a = *(const double *)left;
-    double b = *(const double *)right;
-    return (a < b) - (a > b);
-}
-
 /* A call is never dearer than its caller, so those above any share form a tree. */
 static double find_share_to_beat(sl_arena *arena, const sl_shader_profile *shader) {
     SL_ARRAY(double) shares = {0};
     SL_EACH (call, shader->calls) {
         SL_PUSH(arena, &shares, call->percent_inclusive);
     }
-    SL_SORT(shares, compare_falling);
-    return shares.count > LISTED_CALLS ? SL_MAX(shares.items[LISTED_CALLS], 1) : 1;
+    SL_SORT(shares, sl_compare_doubles);
+    return shares.count > LISTED_CALLS ? SL_MAX(shares.items[shares.count - 1 - LISTED_CALLS], 1)
+                                       : 1;
 }
 
 static void print_call(sl_page *page, const sl_shader_profile *shader,

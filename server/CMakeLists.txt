@@ -3,7 +3,8 @@ include(worker/measure.cmake)
 sl_part(server
     SOURCES apps.c layout.c server.c session.c
             calibrate/calibrate.c calibrate/kernels.c calibrate/trials.c
-            jobs/analyze.c jobs/budget.c jobs/check.c jobs/context.c jobs/count.c jobs/draft.c
+            jobs/analyze.c jobs/budget.c jobs/check.c jobs/context.c jobs/count.c
+            jobs/count_reports.c jobs/count_wording.c jobs/edit_fit.c jobs/edit_install.c jobs/draft.c
             jobs/edit.c jobs/follow.c jobs/heat.c jobs/heat_runs.c jobs/inspect.c jobs/list.c
             jobs/live.c jobs/models.c jobs/price.c jobs/profile.c jobs/source.c jobs/subject.c
             jobs/swap.c jobs/target.c jobs/timing.c jobs/timing_summary.c jobs/watch.c

@@ -86,3 +86,9 @@ void sl_put_markup(cJSON *object, const char *name, const sl_markup *markup) {
     sl_put_string(json, "kind", markup->markdown ? "markdown" : "plaintext");
     sl_put_string(json, "value", sl_text_string(&markup->text));
 }
+
+void sl_put_strings(cJSON *list, sl_strings strings) {
+    SL_EACH (string, strings) {
+        cJSON_AddItemToArray(list, sl_json_encode(&sl_string_type, string));
+    }
+}

@@ -22,6 +22,9 @@ cJSON *sl_new_list(sl_arena *arena);
 /* Adds an empty object to a list. */
 cJSON *sl_put_item(cJSON *list);
 
+/* Adds them to a list. */
+void sl_put_strings(cJSON *list, sl_strings strings);
+
 /* NULL puts nothing. */
 void sl_put_string(cJSON *object, const char *name, const char *string);
 

@@ -3,7 +3,7 @@
 
 #include "base/log.h"
 #include "base/path.h"
-#include "editor-plugin/lsp/commands.h"
+#include "editor-plugin/lsp/commands/commands.h"
 #include "editor-plugin/lsp/documents.h"
 #include "editor-plugin/lsp/json.h"
 #include "editor-plugin/lsp/text/uri.h"

@@ -222,16 +222,11 @@ static void open_loop_phis(walker *walk, uint32_t loop, uint32_t first, uint32_t
     }
 }
 
-static int compare_ids(const void *a, const void *b) {
-    return (*(const uint32_t *)a > *(const uint32_t *)b) -
-           (*(const uint32_t *)a < *(const uint32_t *)b);
-}
-
 /* A variable without slots yet belongs to a function that the loop calls, and starts afresh. */
 static void open_loop(walker *walk, uint32_t loop) {
     sl_lowering *lowering = &walk->lowering;
     sl_numbers written = walk->states[loop].written;
-    SL_SORT(written, compare_ids);
+    SL_SORT(written, sl_compare_numbers);
     SL_EACH (id, written) {
         if (id > written.items && id[-1] == *id) {
             continue;

@@ -131,14 +131,8 @@ static void solve(const calibration *state, size_t group, double seconds[SL_PRIC
     }
 }
 
-static int compare_doubles(const void *left, const void *right) {
-    double a = *(const double *)left;
-    double b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 static double median(double values[SL_GROUP_COUNT]) {
-    qsort(values, SL_GROUP_COUNT, sizeof *values, compare_doubles);
+    qsort(values, SL_GROUP_COUNT, sizeof *values, sl_compare_doubles);
     return values[SL_GROUP_COUNT / 2];
 }
 

@@ -7,7 +7,7 @@
 /* For the frames in flight to finish, and their totals to arrive. */
 static const double stop_patience = 10;
 
-static void note_progress(sl_count *count) {
+void sl_count_note_progress(sl_count *count) {
     count->progressed_at = sl_clock_now();
     sl_signal_raise(&count->stirred);
 }
@@ -29,6 +29,12 @@ bool sl_count_has_tripped(const sl_count *count) {
         }
     }
     return false;
+}
+
+/* An app that is exiting refuses a count, or ends it, before it hangs up. */
+bool sl_count_lost_app(const sl_app *app, const sl_error *error) {
+    return app->session->peer->closed || error->code == SL_ERROR_NO_APP ||
+           error->code == SL_ERROR_CANCELLED;
 }
 
 /* Starting. */
@@ -65,7 +71,7 @@ static sl_count_run *add_run(sl_count *count, sl_app *app) {
         run->timing = sl_timing_create(&count->context, app, order);
         run->timing->yields = count->yields;
     }
-    note_progress(count);
+    sl_count_note_progress(count);
     return run;
 }
 
@@ -104,91 +110,7 @@ bool sl_count_join_launch(sl_app *app) {
     return false;
 }
 
-/* What the app sends. */
-
-/* An app asks again for a shader that has been edited since an earlier run. */
-static void keep_counted(sl_count_run *run, sl_counted counted) {
-    for (size_t i = 0; run->count->resumes && i < run->shaders.count; i++) {
-        sl_counted *other = &run->shaders.items[i];
-        if (other->subject.known == counted.subject.known &&
-            other->device.id == counted.device.id) {
-            *other = counted;
-            return;
-        }
-    }
-    SL_PUSH(run->count->context.arena, &run->shaders, counted);
-}
-
-static bool hand_out(sl_count_run *run, const sl_app_instrument *asked, sl_request *request,
-                     sl_error *error) {
-    sl_count *count = run->count;
-    sl_counted counted = {.arena = sl_arena_create_in(count->context.arena)};
-    sl_context own = count->context;
-    sl_context *context = &own;
-    own.arena = counted.arena;
-    sl_app_module *module = SL_NEW(context->arena, sl_app_module);
-    sl_json_clone(context->arena, &sl_device_type, &asked->device, &counted.device);
-    sl_json_clone(context->arena, &sl_app_module_type, &asked->module, module);
-    sl_subject_request wanted = {run->app,        asked->id,   module,
-                                 &counted.device, count->file, count->stand_in};
-    if (!sl_subject_choose(context, &wanted, &counted.subject, error)) {
-        return false;
-    }
-    sl_measure_request measure = {.shader = counted.subject.lines.shader,
-                                  .device = counted.device,
-                                  .loop_limit = counted.subject.loop_limit};
-    sl_replacement *replacement = request->result;
-    if (!sl_pool_run(&context->server->pool, request->arena, &sl_work_instrument, &measure,
-                     replacement, error)) {
-        return false;
-    }
-    counted.memo = module->memo;
-    counted.module_hash = sl_module_hash(replacement->spirv);
-    keep_counted(run, counted);
-    return true;
-}
-
-bool sl_job_app_instrument(sl_request *request, sl_error *error) {
-    const sl_app_instrument *asked = request->params;
-    sl_count_run *run = sl_request_session(request)->app->run;
-    if (!run || run->job != asked->job) {
-        return SL_FAIL(error, SL_ERROR_CANCELLED, "that profile has ended");
-    }
-    sl_count *count = run->count;
-    sl_arena_hold(request->arena, count->context.arena);
-    count->preparing++;
-    bool done = count->make ? count->make(count->make_context, run, asked, request->arena,
-                                          request->result, error)
-                            : hand_out(run, asked, request, error);
-    count->preparing--;
-    count->handed_out += done;
-    if (!done && error->code != SL_ERROR_CANCELLED) {
-        count->failed++;
-        sl_error_set(&count->failure, error->code, "%s shader %s cannot be counted: %s",
-                     sl_stage_names[asked->module.original.stage], asked->id, error->message);
-    }
-    note_progress(count);
-    return done;
-}
-
-bool sl_job_app_counters(sl_request *request, sl_error *error) {
-    (void)error;
-    const sl_app_counters *totals = request->params;
-    sl_count_run *run = sl_request_session(request)->app->run;
-    if (!run || run->job != totals->job) {
-        return true;
-    }
-    if (totals->frames > run->totals.frames ||
-        totals->frames_skipped > run->totals.frames_skipped) {
-        note_progress(run->count);
-    }
-    sl_arena_destroy(run->totals_arena);
-    run->totals_arena = sl_arena_create();
-    sl_arena_hold(run->totals_arena, request->arena);
-    run->totals = *totals;
-    sl_signal_raise(&run->count->stirred);
-    return true;
-}
+/* Stopping. */
 
 void sl_count_stir(sl_app *app) {
     if (app->run) {
@@ -226,8 +148,7 @@ static bool has_ended(const sl_count_run *run) {
     return run->totals.done || run->app->session->peer->closed;
 }
 
-/* The run that has looked in vain for the pass, if none has found it. */
-static const sl_count_run *failed_search(const sl_count *count) {
+const sl_count_run *sl_count_failed_search(const sl_count *count) {
     const sl_count_run *failed = NULL;
     SL_EACH (run, count->runs) {
         if ((*run)->totals.search.found) {
@@ -240,7 +161,7 @@ static const sl_count_run *failed_search(const sl_count *count) {
 
 /* An app that has just been started may come to the pass only after loading. */
 static bool lacks_pass(const sl_count *count) {
-    const sl_count_run *run = failed_search(count);
+    const sl_count_run *run = sl_count_failed_search(count);
     return run &&
            (run->app->session->hello.player || (!count->launch && count->deadline == SL_NEVER)) &&
            sl_pass_search_is_hopeless(run->app, run->totals.search, count->progressed_at);
@@ -264,36 +185,13 @@ static double patience_of(const sl_count *count) {
                                                  : count->progressed_at + SL_DEFAULT_TIMEOUT;
 }
 
-static void tell_progress(const sl_count *count) {
-    uint32_t frames = sl_count_frames(count);
-    if (count->activity) {
-        sl_request_progress(count->request, "%s", count->activity);
-    } else if (!count->runs.count) {
-        sl_request_progress(count->request, "waiting for the app to use Vulkan");
-    } else if (!frames && failed_search(count)) {
-        sl_request_progress(count->request, "waiting for a pass called \"%s\"", count->order.pass);
-    } else if (!frames && (count->preparing || count->handed_out)) {
-        sl_request_progress(count->request, "%zu %s counters; waiting for a frame",
-                            count->handed_out,
-                            count->handed_out == 1 ? "shader has" : "shaders have");
-    } else if (!frames) {
-        sl_request_progress(count->request, "waiting for a frame");
-    } else if (count->order.frames) {
-        sl_request_progress(count->request, "counted %u of %u frames", frames, count->order.frames);
-    } else {
-        sl_request_progress(count->request,
-                            "counted %u frames; close the app or press Ctrl-C for the report",
-                            frames);
-    }
-}
-
 static bool wait_until_complete(sl_count *count, sl_error *error) {
     while (!is_complete(count)) {
         if (count->yields && count->runs.items[0]->app->claimants) {
             count->gave_way = true;
             return SL_FAIL(error, SL_ERROR_CANCELLED, "something else needs the app");
         }
-        tell_progress(count);
+        sl_count_tell_progress(count);
         if (!sl_signal_wait(&count->stirred, patience_of(count), error)) {
             return false;
         }
@@ -347,45 +245,13 @@ sl_shader_times sl_count_times(const sl_count *count, sl_strings wanted) {
     return sl_timings_summarise(count->context.arena, timings, wanted);
 }
 
-static bool explain_nothing(sl_count *count, bool timed_out, sl_error *error) {
-    sl_arena *arena = count->context.arena;
-    if (count->failure.code) {
-        *error = count->failure;
-        return false;
-    }
-    const sl_count_run *searcher = failed_search(count);
-    if (searcher) {
-        return sl_pass_search_refuse(arena, searcher->app, count->order.pass,
-                                     searcher->totals.search, error);
-    }
-    sl_error_code code = timed_out ? SL_ERROR_TIMEOUT : SL_ERROR_NO_APP;
-    if (!count->runs.count) {
-        return SL_FAIL(error, code,
-                       timed_out
-                           ? "the app did not use Vulkan in time; --timeout waits longer"
-                           : "the app ended without using Vulkan, so there is nothing to profile");
-    }
-    const sl_count_run *run = count->runs.items[count->runs.count - 1];
-    sl_stage stage = count->order.stage;
-    const char *what = count->order.shaders.count ? "the shader"
-                       : stage ? sl_format(arena, "a %s shader", sl_stage_names[stage])
-                               : "any shader";
-    const char *why = sl_strings_join(arena, run->totals.notes, "; ");
-    return SL_FAIL(error, code,
-                   timed_out ? "%s did not draw a frame with %s in time%s%s%s"
-                             : "%s ended before it drew a frame with %s%s%s%s",
-                   sl_app_title(arena, run->app), what,
-                   count->order.skip_frames ? " after the skipped ones" : "", *why ? ": " : "",
-                   why);
-}
-
 bool sl_count_run_to_end(sl_count *count, sl_app *app, sl_error *error) {
     sl_server *server = count->context.server;
     if (app && !sl_app_claim(app, count->context.deadline, error)) {
         return false;
     }
     DL_APPEND(server->counts, count);
-    note_progress(count);
+    sl_count_note_progress(count);
     if (!app) {
         sl_peer_notify(count->request->peer, &sl_method_profile_ready, &(sl_ready){count->launch});
     }
@@ -404,7 +270,7 @@ bool sl_count_run_to_end(sl_count *count, sl_app *app, sl_error *error) {
     }
     uint32_t frames = sl_count_frames(count);
     if (!frames) {
-        return explain_nothing(count, timed_out, error);
+        return sl_count_explain_nothing(count, timed_out, error);
     }
     if (frames < count->order.frames) {
         sl_context_note(&count->context, "only %u of the %u frames were counted before %s", frames,

@@ -75,6 +75,9 @@ typedef struct sl_count {
  * is not a single frame to report. */
 bool sl_count_run_to_end(sl_count *count, sl_app *app, sl_error *error);
 
+/* Whether that failed because the app is ending or has ended. */
+bool sl_count_lost_app(const sl_app *app, const sl_error *error);
+
 /* Frees the tallies of a run that has ended, ahead of the count itself. */
 void sl_count_drop_totals(sl_count_run *run);
 
@@ -92,5 +95,17 @@ const char *sl_tally_variant(sl_arena *arena, const sl_counted *counted, const s
 
 /* Turns the totals into the profile's shaders. `model` is as in the request. */
 bool sl_count_price(sl_count *count, const char *model, sl_profile *profile, sl_error *error);
+
+/* The rest is shared by count.c, count_reports.c and count_wording.c. */
+
+void sl_count_note_progress(sl_count *count);
+
+/* The run that has looked in vain for the pass, if none has found it. */
+const sl_count_run *sl_count_failed_search(const sl_count *count);
+
+void sl_count_tell_progress(const sl_count *count);
+
+/* Fails, with the likeliest reason why there is no frame. */
+bool sl_count_explain_nothing(sl_count *count, bool timed_out, sl_error *error);
 
 #endif

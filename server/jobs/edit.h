@@ -41,6 +41,10 @@ typedef struct sl_edit_state {
 sl_edit_state *sl_edit_state_find(const sl_app *app, const char *id);
 sl_edit_state *sl_edit_state_get(sl_app *app, const char *id);
 
+void sl_edit_forget_trip(sl_edit_state *state);
+
+const cJSON *sl_edit_to_memo(sl_arena *arena, const sl_edit *edit);
+
 /* False if the module has no edit in place. */
 bool sl_edit_from_module(sl_arena *arena, const sl_app_module *module, sl_edit *edit);
 
@@ -67,6 +71,9 @@ bool sl_edit_install(sl_context *context, sl_place place, const sl_app_swap *swa
 
 /* Whether the edit has been checked against this use of its shader. */
 bool sl_edit_covers(const sl_edit *edit, const sl_use *use);
+
+/* Whether the edit in `place` stops fitting once `leaving` runs its original again. */
+bool sl_edit_depends_on(sl_context *context, sl_place place, const char *leaving);
 
 /* Puts the original back, and also the originals of edits that cannot do without this one. */
 bool sl_edit_remove(sl_context *context, sl_place place, sl_swapped *outcome, sl_error *error);

@@ -92,12 +92,6 @@ static sl_count *plan_count(const sl_heat_job *job, batch *subjects, sl_strings 
     return count;
 }
 
-/* An app that is exiting refuses a count, or ends it, before it hangs up. */
-static bool is_gone(const sl_app *app, const sl_error *error) {
-    return app->session->peer->closed || error->code == SL_ERROR_NO_APP ||
-           error->code == SL_ERROR_CANCELLED;
-}
-
 static sl_count *run_again(sl_heat_job *job, batch *subjects, sl_strings ids, sl_error *error) {
     const sl_profile_request *params = job->params;
     bool can_relaunch = params->launch && params->maps->relaunch;
@@ -109,7 +103,7 @@ static sl_count *run_again(sl_heat_job *job, batch *subjects, sl_strings ids, sl
         if (whole || (done && !(can_relaunch && job->app->session->peer->closed))) {
             return count;
         }
-        if (!done && (!sl_task_is_wanted(error) || !is_gone(job->app, error))) {
+        if (!done && (!sl_task_is_wanted(error) || !sl_count_lost_app(job->app, error))) {
             return NULL;
         }
         if (!can_relaunch) {

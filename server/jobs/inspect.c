@@ -147,17 +147,12 @@ static bool run_frame(inspecting *state, sl_error *error) {
 /* The result. */
 
 typedef struct renamer {
-    const sl_lines *lines;
+    const sl_subject *subject;
     const sl_shader_profile *label;
 } renamer;
 
 static const char *shown_name(const renamer *names, const char *file) {
-    for (size_t i = 0; i < names->label->files.count; i++) {
-        if (sl_string_equal(names->lines->files.items[i].file, file)) {
-            return names->label->files.items[i].file;
-        }
-    }
-    return file;
+    return sl_subject_file_name(names->subject, names->label->files.items, file);
 }
 
 static void rename_place(sl_arena *arena, const renamer *names, const sl_inspected_place **place) {
@@ -203,7 +198,7 @@ static bool read_tally(inspecting *state, const probed *shader, const sl_tally *
     }
     sl_shader_profile label = {0};
     sl_subject_label(context, context->arena, &shader->subject, &label);
-    renamer names = {&shader->subject.lines, &label};
+    renamer names = {&shader->subject, &label};
     add_shader(context, &label, result);
     result->device = work.device.name;
     result->omitted += reading.omitted;

@@ -210,14 +210,19 @@ static const char *short_name(sl_arena *arena, const sl_profile_file *file,
                                              : sl_path_shorten(own, folder);
 }
 
-static void rename_file(const sl_subject *subject, const sl_shader_profile *profile,
-                        const char **name) {
-    for (size_t i = 0; i < profile->files.count; i++) {
-        if (sl_string_equal(subject->lines.files.items[i].file, *name)) {
-            *name = profile->files.items[i].file;
-            return;
+const char *sl_subject_file_name(const sl_subject *subject, const sl_profile_file *files,
+                                 const char *file) {
+    for (size_t i = 0; i < subject->lines.files.count; i++) {
+        if (sl_string_equal(subject->lines.files.items[i].file, file)) {
+            return files[i].file;
         }
     }
+    return file;
+}
+
+static void rename_file(const sl_subject *subject, const sl_shader_profile *profile,
+                        const char **name) {
+    *name = sl_subject_file_name(subject, profile->files.items, *name);
 }
 
 static void name_files(sl_arena *arena, const sl_subject *subject, sl_shader_profile *profile) {

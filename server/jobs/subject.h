@@ -33,6 +33,10 @@ bool sl_subject_choose(sl_context *context, const sl_subject_request *request, s
 bool sl_subject_of_file(sl_context *context, sl_source *source, sl_subject *subject,
                         sl_error *error);
 
+/* What one of the module's files is called among the `files` of a profile that is labelled. */
+const char *sl_subject_file_name(const sl_subject *subject, const sl_profile_file *files,
+                                 const char *file);
+
 /* Completes a priced profile: who it is, and its files under the names that users see. */
 void sl_subject_label(const sl_context *context, sl_arena *arena, const sl_subject *subject,
                       sl_shader_profile *profile);

@@ -139,11 +139,6 @@ static bool time_until(sl_context *context, sl_app *app, sl_app_time order, doub
                    times->count ? times->items[0].untimed : "it drew no frame in time");
 }
 
-bool sl_time_shaders(sl_context *context, sl_app *app, sl_app_time order, sl_shader_times *times,
-                     sl_error *error) {
-    return time_until(context, app, order, SL_NEVER, times, error);
-}
-
 /* The request. */
 
 bool sl_job_time(sl_request *request, sl_error *error) {

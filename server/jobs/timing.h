@@ -4,13 +4,8 @@
 
 #include "server/jobs/context.h"
 
-/* Times what the app runs now, for `order.frames` frames, or with 0 for as many as a moment allows.
- * It claims the app meanwhile, and sets `order.job`. The result is sorted by ID, and has each of
- * `order.shaders` or else all that ran. It fails if not one of them has a time. */
-bool sl_time_shaders(sl_context *context, sl_app *app, sl_app_time order, sl_shader_times *times,
-                     sl_error *error);
-
-/* The same in steps, for a caller that holds the app and counts first. */
+/* An order to time what an app runs, for `order.frames` frames, or with 0 for as many as a moment
+ * allows. The caller holds the app. */
 typedef struct sl_timing {
     sl_app *app;
     sl_app_time order;

@@ -7,19 +7,24 @@
 #include "editor-plugin/lsp/views/wording.h"
 #include "editor-plugin/lsp/work/measure.h"
 
-/* Against the dearest line's own cost, so that the calls in main do not make all else look cold. */
-static double heat_of(const sl_shader_profile *shader, const sl_line_profile *line) {
+static double hottest_share(const sl_shader_profile *shader) {
     double hottest = 0;
-    SL_EACH (other, shader->lines) {
-        hottest = SL_MAX(hottest, other->percent);
+    SL_EACH (line, shader->lines) {
+        hottest = SL_MAX(hottest, line->percent);
     }
+    return hottest;
+}
+
+/* Against the dearest line's own cost, so that the calls in main do not make all else look cold. */
+static double heat_of(const sl_line_profile *line, double hottest) {
     return hottest > 0 ? fmin(sqrt(line->percent_inclusive / hottest), 1) : 0;
 }
 
-static void put_line(const sl_view *view, const sl_line_profile *line, cJSON *json) {
+static void put_line(const sl_view *view, const sl_line_profile *line, double hottest,
+                     cJSON *json) {
     sl_put_amount(json, "percent", line->percent);
     sl_put_amount(json, "inclusive", line->percent_inclusive);
-    sl_put_amount(json, "heat", heat_of(view->measurement->shader, line));
+    sl_put_amount(json, "heat", heat_of(line, hottest));
     sl_put_amount(json, "hits", sl_view_per_invocation(view, line->hits));
     sl_put_amount(json, "alu", sl_view_per_invocation(view, line->mix.alu));
     sl_put_amount(json, "efu", sl_view_per_invocation(view, line->mix.efu));
@@ -37,12 +42,6 @@ static void put_time(const sl_view *view, cJSON *json) {
     if (sl_view_time_change(view, &change)) {
         sl_put_amount(json, "change", change.percent);
         cJSON_AddBoolToObject(json, "withinNoise", change.within_noise);
-    }
-}
-
-static void put_notes(cJSON *list, sl_strings notes) {
-    SL_EACH (note, notes) {
-        cJSON_AddItemToArray(list, sl_json_encode(&sl_string_type, note));
     }
 }
 
@@ -67,17 +66,18 @@ static void put_measurement(const sl_view *view, cJSON *json, cJSON *lines, cJSO
         put_time(view, cJSON_AddObjectToObject(json, "time"));
     }
     sl_put_string(json, "untimed", measurement->untimed);
+    double hottest = hottest_share(shader);
     SL_EACH (line, shader->lines) {
         uint32_t place = sl_view_place(view, line);
         if (place != SL_NO_LINE) {
             cJSON *item = sl_put_item(lines);
             cJSON_AddNumberToObject(item, "line", place);
-            put_line(view, line, item);
+            put_line(view, line, hottest, item);
         }
     }
-    put_notes(notes, profile->model_notes);
-    put_notes(notes, profile->notes);
-    put_notes(notes, shader->notes);
+    sl_put_strings(notes, profile->model_notes);
+    sl_put_strings(notes, profile->notes);
+    sl_put_strings(notes, shader->notes);
 }
 
 cJSON *sl_half_json(const sl_view *view) {
@@ -101,7 +101,7 @@ cJSON *sl_half_json(const sl_view *view) {
             sl_put_string(item, "reason", line->reason);
         }
     }
-    put_notes(cJSON_AddArrayToObject(json, "notes"), half->notes);
+    sl_put_strings(cJSON_AddArrayToObject(json, "notes"), half->notes);
     return json;
 }
 

@@ -11,7 +11,6 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-#include <utlist.h>
 
 typedef enum severity {
     SEVERITY_ERROR = 1,
@@ -20,26 +19,21 @@ typedef enum severity {
     SEVERITY_HINT,
 } severity;
 
-typedef struct file {
-    const char *path;
-    sl_strings lines;
-    cJSON *diagnostics;
-} file;
-
 typedef struct gathering {
     sl_lsp *lsp;
     sl_arena *arena;
-    SL_ARRAY(file *) files;
+    sl_diagnosed_files files;
 } gathering;
 
-static file *file_at(gathering *state, const char *path) {
+static sl_diagnosed_file *file_at(gathering *state, const char *path) {
     SL_EACH (known, state->files) {
         if (sl_string_equal((*known)->path, path)) {
             return *known;
         }
     }
-    file *added = SL_NEW(state->arena, file);
-    *added = (file){path, sl_lines_at(state->lsp, state->arena, path), sl_new_list(state->arena)};
+    sl_diagnosed_file *added = SL_NEW(state->arena, sl_diagnosed_file);
+    *added = (sl_diagnosed_file){path, sl_lines_at(state->lsp, state->arena, path),
+                                 sl_new_list(state->arena)};
     SL_PUSH(state->arena, &state->files, added);
     return added;
 }
@@ -76,7 +70,8 @@ static const char *quoted_in(sl_arena *arena, const char *message) {
     return "";
 }
 
-static sl_range range_of(gathering *state, const file *place, uint32_t line, const char *message) {
+static sl_range range_of(gathering *state, const sl_diagnosed_file *place, uint32_t line,
+                         const char *message) {
     line = place->lines.count ? (uint32_t)SL_MIN(line, place->lines.count - 1) : line;
     const char *text = place->lines.count ? place->lines.items[line] : "";
     const char *word = quoted_in(state->arena, message);
@@ -90,8 +85,8 @@ static sl_range range_of(gathering *state, const file *place, uint32_t line, con
 }
 
 /* Shaders that share a header share its faults. Gives NULL for one that is there already. */
-static cJSON *add(gathering *state, file *place, uint32_t line, severity level, const char *code,
-                  const char *message) {
+static cJSON *add(gathering *state, sl_diagnosed_file *place, uint32_t line, severity level,
+                  const char *code, const char *message) {
     if (line == SL_NO_LINE) {
         return NULL;
     }
@@ -116,7 +111,7 @@ static cJSON *add(gathering *state, file *place, uint32_t line, severity level, 
 static void add_followed(gathering *state, const sl_snapshot *from, uint32_t line, severity level,
                          const char *code, const char *message) {
     if (from && sl_document_at(state->lsp, from->path)) {
-        file *place = file_at(state, from->path);
+        sl_diagnosed_file *place = file_at(state, from->path);
         sl_trail trail = sl_trail_of(state->arena, from, place->lines);
         add(state, place, line ? sl_trail_follow(trail, from->name, line) : 0, level, code,
             message);
@@ -125,7 +120,7 @@ static void add_followed(gathering *state, const sl_snapshot *from, uint32_t lin
 
 /* The compiler's. */
 
-static uint32_t line_of_inclusion(const file *main, const char *header) {
+static uint32_t line_of_inclusion(const sl_diagnosed_file *main, const char *header) {
     uint32_t first = SL_NO_LINE;
     for (uint32_t i = 0; i < main->lines.count; i++) {
         const char *line = main->lines.items[i] + strspn(main->lines.items[i], " \t");
@@ -139,9 +134,9 @@ static uint32_t line_of_inclusion(const file *main, const char *header) {
     return first == SL_NO_LINE ? 0 : first;
 }
 
-static void point_to_header(gathering *state, const sl_unit *unit, const file *header,
+static void point_to_header(gathering *state, const sl_unit *unit, const sl_diagnosed_file *header,
                             const sl_diagnostic *fault) {
-    file *main = file_at(state, unit->file);
+    sl_diagnosed_file *main = file_at(state, unit->file);
     cJSON *diagnostic =
         add(state, main, line_of_inclusion(main, header->path), SEVERITY_ERROR, "compile",
             sl_format(state->arena, "in %s:%u: %s", sl_path_name(header->path), fault->line,
@@ -162,7 +157,7 @@ static void add_compiled(gathering *state, const sl_unit *unit) {
     bool pointed = !sl_document_at(state->lsp, unit->file);
     SL_EACH (fault, checked->diagnostics) {
         bool has_file = fault->file && *fault->file == '/';
-        file *place =
+        sl_diagnosed_file *place =
             file_at(state, has_file ? sl_path_resolve(state->arena, fault->file) : unit->file);
         uint32_t line = has_file && fault->line ? fault->line - 1 : 0;
         if (unit->awaits_save && line) {
@@ -193,7 +188,7 @@ static void add_trip(gathering *state, const sl_snapshot *from, const sl_diagnos
 
 /* A mismatch names a variable, whose first line is its declaration. */
 static void add_refusal(gathering *state, const sl_unit *unit, const sl_applied_shader *shader) {
-    file *main = file_at(state, unit->file);
+    sl_diagnosed_file *main = file_at(state, unit->file);
     const char *word = quoted_in(state->arena, shader->refusal);
     uint32_t line = 0;
     while (line < main->lines.count && !find_word(main->lines.items[line], word)) {
@@ -282,78 +277,7 @@ static void add_unit(gathering *state, const sl_unit *unit) {
     }
 }
 
-/* Publishing. */
-
-/* The compiler's word on the newest text is a moment away, and an older one would be misplaced. */
-static bool is_being_checked(const sl_lsp *lsp, const char *path) {
-    for (const sl_unit *unit = lsp->units; unit; unit = unit->next) {
-        if (unit->check_due && sl_unit_reads(unit, path) && sl_unit_is_in_view(unit)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static void forget(sl_lsp *lsp, sl_published *published) {
-    DL_DELETE(lsp->published, published);
-    sl_arena_destroy(published->arena);
-}
-
-void sl_diagnostics_forget(sl_lsp *lsp) {
-    while (lsp->published) {
-        forget(lsp, lsp->published);
-    }
-}
-
-static sl_published *published_for(const sl_lsp *lsp, const char *path) {
-    sl_published *published = lsp->published;
-    while (published && !sl_string_equal(published->path, path)) {
-        published = published->next;
-    }
-    return published;
-}
-
-static void send(sl_lsp *lsp, sl_arena *arena, const char *uri, const sl_document *document,
-                 const cJSON *diagnostics) {
-    cJSON *params = sl_new_object(arena);
-    sl_put_string(params, "uri", uri);
-    if (document) {
-        cJSON_AddNumberToObject(params, "version", document->version);
-    }
-    cJSON_AddItemToObject(params, "diagnostics",
-                          diagnostics ? cJSON_Duplicate(diagnostics, true) : cJSON_CreateArray());
-    sl_editor_notify(lsp, "textDocument/publishDiagnostics", params);
-}
-
-static void publish(sl_lsp *lsp, sl_arena *arena, const file *place) {
-    const sl_document *document = sl_document_at(lsp, place->path);
-    const char *uri = sl_document_uri(lsp, arena, place->path);
-    const char *key = sl_format(arena, "%s %.0f %s", uri, document ? document->version : -1,
-                                sl_json_print(arena, place->diagnostics, false));
-    sl_published *last = published_for(lsp, place->path);
-    bool is_kept = place->diagnostics->child || (document && sl_unit_behind(lsp, place->path));
-    if (last ? sl_string_equal(last->key, key) : !is_kept) {
-        return;
-    }
-    if (last && !sl_string_equal(last->uri, uri)) {
-        send(lsp, arena, last->uri, NULL, NULL);
-    }
-    send(lsp, arena, uri, document, place->diagnostics);
-    if (is_kept) {
-        sl_arena *own = sl_arena_create();
-        sl_published *published = SL_NEW(own, sl_published);
-        *published = (sl_published){.arena = own,
-                                    .path = sl_string_copy(own, place->path),
-                                    .uri = sl_string_copy(own, uri),
-                                    .key = sl_string_copy(own, key)};
-        DL_APPEND(lsp->published, published);
-    }
-    if (last) {
-        forget(lsp, last);
-    }
-}
-
-void sl_publish_diagnostics(sl_lsp *lsp, sl_arena *arena) {
+sl_diagnosed_files sl_diagnose(sl_lsp *lsp, sl_arena *arena) {
     gathering state = {.lsp = lsp, .arena = arena};
     for (const sl_unit *unit = lsp->units; unit; unit = unit->next) {
         if (sl_unit_is_shader(unit)) {
@@ -366,9 +290,5 @@ void sl_publish_diagnostics(sl_lsp *lsp, sl_arena *arena) {
     for (const sl_published *published = lsp->published; published; published = published->next) {
         file_at(&state, sl_string_copy(arena, published->path));
     }
-    SL_EACH (place, state.files) {
-        if (!is_being_checked(lsp, (*place)->path)) {
-            publish(lsp, arena, *place);
-        }
-    }
+    return state.files;
 }

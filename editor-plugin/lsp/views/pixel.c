@@ -99,9 +99,6 @@ cJSON *sl_pixel_json(const sl_view *view) {
         put_values(view->arena, item, "inputs", inspection->invocations.items[i].inputs);
         put_values(view->arena, item, "outputs", inspection->invocations.items[i].outputs);
     }
-    cJSON *notes = cJSON_AddArrayToObject(json, "notes");
-    SL_EACH (note, inspection->notes) {
-        cJSON_AddItemToArray(notes, sl_json_encode(&sl_string_type, note));
-    }
+    sl_put_strings(cJSON_AddArrayToObject(json, "notes"), inspection->notes);
     return json;
 }

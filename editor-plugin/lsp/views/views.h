@@ -35,6 +35,16 @@ cJSON *sl_patch_json(const sl_view *view);
 /* Makes `object` a Command, and gives its argument, which has the document's URI. */
 cJSON *sl_put_command(const sl_view *view, cJSON *object, const char *title, const char *command);
 
+typedef struct sl_diagnosed_file {
+    const char *path;
+    sl_strings lines;
+    cJSON *diagnostics;
+} sl_diagnosed_file;
+typedef SL_ARRAY(sl_diagnosed_file *) sl_diagnosed_files;
+
+/* Every file that is open, has diagnostics, or had some when they were last published. */
+sl_diagnosed_files sl_diagnose(sl_lsp *lsp, sl_arena *arena);
+
 /* Tells the editor whatever has changed since the last call. */
 void sl_publish(sl_lsp *lsp);
 void sl_publish_diagnostics(sl_lsp *lsp, sl_arena *arena);

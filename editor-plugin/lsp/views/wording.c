@@ -9,7 +9,8 @@ const char *sl_word_share(const sl_view *view, double percent) {
                      percent >= 99.95 ? "100%" : sl_percent_text(view->arena, percent));
 }
 
-const char *sl_word_mix(const sl_view *view, sl_mix mix) {
+/* "41.6 ALU 35.3 EFU", for one invocation; "" for nothing. */
+static const char *word_mix(const sl_view *view, sl_mix mix) {
     const struct {
         uint64_t count;
         const char *unit;
@@ -56,7 +57,7 @@ sl_callees sl_callees_of(const sl_view *view, const sl_line_profile *line) {
 }
 
 const char *sl_word_work(const sl_view *view, const sl_line_profile *line) {
-    const char *mix = sl_word_mix(view, line->mix);
+    const char *mix = word_mix(view, line->mix);
     sl_callees callees = sl_callees_of(view, line);
     if (!callees.count) {
         return mix;

@@ -7,9 +7,6 @@
 /* "23.4%", with what it calls; "~23.4%" if it is stale. */
 const char *sl_word_share(const sl_view *view, double percent);
 
-/* "41.6 ALU 35.3 EFU", for one invocation; "" for nothing. */
-const char *sl_word_mix(const sl_view *view, sl_mix mix);
-
 /* The line's mix, and what it spends in calls. */
 const char *sl_word_work(const sl_view *view, const sl_line_profile *line);
 

@@ -4,6 +4,7 @@
 #include "editor-plugin/lsp/work/backend.h"
 #include "editor-plugin/lsp/work/decompiled.h"
 #include "editor-plugin/lsp/work/units.h"
+#include "report/naming.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -159,10 +160,7 @@ static bool add_shares(sl_lsp *lsp, sl_arena *arena, uint32_t pid, sl_shares *sh
         .app = sl_format(scratch, "%u", pid), .untimed = true, .model = lsp->settings.model};
     sl_profile profile = {0};
     bool done = sl_backend_ask(lsp, scratch, &sl_method_profile, &request, &profile, error);
-    double total = 0;
-    SL_EACH (shader, profile.shaders) {
-        total += shader->cost;
-    }
+    double total = sl_total_cost(&profile);
     SL_EACH (shader, profile.shaders) {
         SL_PUSH(
             arena, shares,

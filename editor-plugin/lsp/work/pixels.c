@@ -5,6 +5,7 @@
 #include "editor-plugin/lsp/work/round.h"
 #include "editor-plugin/lsp/work/snapshots.h"
 #include "editor-plugin/lsp/work/units.h"
+#include "report/heat.h"
 
 #include <utlist.h>
 
@@ -84,10 +85,7 @@ static bool measure_heat(sl_unit *unit, sl_heat_result *result, sl_error *error)
     } else if (!sl_play_for_heat(unit, arena, profile, error)) {
         return false;
     }
-    result->map = profile->heat_map;
-    SL_EACH (shader, profile->shaders) {
-        result->map = result->map ? result->map : shader->heat_map;
-    }
+    result->map = sl_heat_main_map(profile, false);
     if (!result->map || !profile->shaders.count) {
         return SL_FAIL(error, SL_ERROR_UNSUPPORTED, "%s",
                        profile->unmapped ? profile->unmapped : "the shader drew nothing");

@@ -98,12 +98,6 @@ static sl_count *count_in_launch(sl_half_job *job, const sl_count *model, sl_hal
     return count;
 }
 
-/* An app that is exiting refuses a count, or ends it, before it hangs up. */
-static bool is_gone(const sl_app *app, const sl_error *error) {
-    return app->session->peer->closed || error->code == SL_ERROR_NO_APP ||
-           error->code == SL_ERROR_CANCELLED;
-}
-
 static sl_count *count_frames(sl_half_job *job, sl_count model, sl_frames frames, sl_error *error) {
     const sl_half_request *params = job->params;
     sl_half_launch launch = plan_frames(job, frames, &model.order);
@@ -114,7 +108,7 @@ static sl_count *count_frames(sl_half_job *job, sl_count model, sl_frames frames
         if (sl_count_run_to_end(count, job->app, error)) {
             return count;
         }
-        if (!params->launch || !sl_task_is_wanted(error) || !is_gone(job->app, error)) {
+        if (!params->launch || !sl_task_is_wanted(error) || !sl_count_lost_app(job->app, error)) {
             return NULL;
         }
     }

@@ -2,6 +2,7 @@
 #include "server/jobs/half/job.h"
 
 #include "base/path.h"
+#include "report/naming.h"
 
 #include <string.h>
 
@@ -10,12 +11,7 @@ uint32_t sl_line_rewritable(const sl_half_job *job, const sl_line_state *line) {
 }
 
 const char *sl_half_file_name(const sl_half_job *job, const char *file) {
-    for (size_t i = 0; i < job->subject.lines.files.count; i++) {
-        if (sl_string_equal(job->subject.lines.files.items[i].file, file)) {
-            return job->result->files.items[i].file;
-        }
-    }
-    return file;
+    return sl_subject_file_name(&job->subject, job->result->files.items, file);
 }
 
 static bool is_called(const sl_half_job *job, const sl_profile_file *file, const char *name) {
@@ -51,14 +47,6 @@ static bool find_file(const sl_half_job *job, const char *name, const sl_profile
                    sl_strings_join(arena, names, ", "));
 }
 
-static uint32_t count_lines(const char *text) {
-    uint32_t count = *text && !sl_ends_with(text, "\n");
-    for (; *text; text++) {
-        count += *text == '\n';
-    }
-    return count;
-}
-
 static bool select_range(sl_half_job *job, sl_line_range range, sl_error *error) {
     sl_arena *arena = job->context.arena;
     const sl_profile_file *file = NULL;
@@ -68,9 +56,10 @@ static bool select_range(sl_half_job *job, sl_line_range range, sl_error *error)
     bool one = range.first == range.last;
     const char *words = one ? sl_format(arena, "line %u", range.first)
                             : sl_format(arena, "lines %u-%u", range.first, range.last);
-    if (file->text && (!range.first || range.last > count_lines(file->text))) {
-        return SL_FAIL(error, SL_ERROR_NOT_FOUND, "%s %s outside %s, which has %u lines", words,
-                       one ? "is" : "reach", file->file, count_lines(file->text));
+    size_t length = sl_text_lines(arena, file->text).count;
+    if (file->text && (!range.first || range.last > length)) {
+        return SL_FAIL(error, SL_ERROR_NOT_FOUND, "%s %s outside %s, which has %zu lines", words,
+                       one ? "is" : "reach", file->file, length);
     }
     uint32_t nearest = 0;
     uint32_t least_distance = UINT32_MAX;

@@ -13,14 +13,8 @@ enum {
 /* Costs that differ by less than this share are equal. */
 static const double tolerance = 1e-9;
 
-static int compare_items(const void *a, const void *b) {
-    uint32_t first = *(const uint32_t *)a;
-    uint32_t second = *(const uint32_t *)b;
-    return (first > second) - (first < second);
-}
-
 bool sl_set_has(sl_item_set set, uint32_t item) {
-    return set.count && bsearch(&item, set.items, set.count, sizeof item, compare_items);
+    return set.count && bsearch(&item, set.items, set.count, sizeof item, sl_compare_numbers);
 }
 
 sl_item_set sl_set_without(sl_arena *arena, sl_item_set set, sl_item_set removed) {
@@ -38,7 +32,7 @@ sl_item_set sl_set_union(sl_arena *arena, sl_item_set first, sl_item_set second)
     SL_EACH (item, second) {
         SL_PUSH(arena, &both, *item);
     }
-    SL_SORT(both, compare_items);
+    SL_SORT(both, sl_compare_numbers);
     return both;
 }
 

@@ -1,6 +1,6 @@
 /* workspace/executeCommand. */
-#ifndef SL_LSP_COMMANDS_H
-#define SL_LSP_COMMANDS_H
+#ifndef SL_LSP_COMMANDS_COMMANDS_H
+#define SL_LSP_COMMANDS_COMMANDS_H
 
 #include "editor-plugin/lsp/editor.h"
 
