@@ -9,6 +9,7 @@
 #define SL_INSTANCE_CALLS(X)                                                                       \
     X(DestroyInstance)                                                                             \
     X(EnumerateDeviceExtensionProperties)                                                          \
+    X(GetPhysicalDeviceCalibrateableTimeDomainsEXT)                                                \
     X(GetPhysicalDeviceFeatures2)                                                                  \
     X(GetPhysicalDeviceMemoryProperties)                                                           \
     X(GetPhysicalDeviceProperties)                                                                 \
@@ -38,7 +39,7 @@ typedef struct sl_hook {
 
 extern const sl_hook sl_binding_hooks[], sl_command_hooks[], sl_device_hooks[], sl_label_hooks[],
     sl_name_hooks[], sl_object_hooks[], sl_pipeline_hooks[], sl_recording_hooks[],
-    sl_submit_hooks[];
+    sl_submit_hooks[], sl_wait_hooks[];
 
 /* The first struct of this type in a pNext chain, or NULL. */
 static inline const void *sl_chain_find(const void *chain, VkStructureType type) {

@@ -1,6 +1,7 @@
 #include "layer/features.h"
 
 #include "layer/copy.h"
+#include "layer/meter/clock.h"
 
 #include <string.h>
 #include <sys/uio.h>
@@ -108,6 +109,9 @@ sl_offer sl_offer_query(sl_arena *arena, const sl_instance_calls *calls, VkPhysi
     if (offer.version >= VK_API_VERSION_1_1) {
         query_features(arena, calls, physical, &offer);
         query_properties(arena, calls, physical, &offer);
+        offer.calibrates =
+            sl_strings_contain(offer.extensions, VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME) &&
+            sl_clock_can_calibrate(calls, physical);
     }
     return offer;
 }
@@ -245,6 +249,9 @@ const char *sl_features_request(sl_arena *arena, const sl_offer *offer,
     }
     if (enable(arena, offer, request, "pipelineExecutableInfo", STATISTICS_FEATURES)) {
         add_extension(arena, request, VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME);
+    }
+    if (offer->calibrates) {
+        add_extension(arena, request, VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME);
     }
     if (sl_strings_contain(asked, "vulkanMemoryModel")) {
         enable(arena, offer, request, "vulkanMemoryModelDeviceScope", MODEL_FEATURES);

@@ -29,6 +29,7 @@ extern const sl_spirv_rule sl_capability_rules[], sl_extension_rules[];
 /* What a physical device has. */
 typedef struct sl_offer {
     VkPhysicalDeviceProperties properties;
+    bool calibrates; /* it can read its clock together with the host's */
     VkPhysicalDeviceSubgroupProperties subgroups;
     uint32_t version; /* the lower of the instance's and its own */
     sl_strings extensions;

@@ -5,6 +5,7 @@
 #include "layer/guards.h"
 #include "layer/job.h"
 #include "layer/labels.h"
+#include "layer/meter/meter.h"
 #include "layer/names.h"
 #include "layer/process.h"
 #include "layer/receipts.h"
@@ -135,8 +136,9 @@ static void describe_timestamps(sl_gpu *gpu, const sl_instance_calls *calls,
     VkQueueFamilyProperties *families = SL_NEW_ARRAY(gpu->arena, VkQueueFamilyProperties, count);
     calls->GetPhysicalDeviceQueueFamilyProperties(physical, &count, families);
     for (uint32_t i = 0; i < count; i++) {
+        bool copies = families[i].queueFlags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT);
         SL_PUSH(gpu->arena, &gpu->timestamp_bits,
-                gpu->timestamp_period > 0 ? families[i].timestampValidBits : 0);
+                copies && gpu->timestamp_period > 0 ? families[i].timestampValidBits : 0);
     }
 }
 
@@ -174,6 +176,8 @@ static VkResult create_device(sl_gpu *gpu, const sl_instance *instance, VkPhysic
     load_calls(gpu, instance, link->pfnNextGetDeviceProcAddr);
     gpu->description = sl_features_describe(gpu->arena, &offer, &request);
     gpu->description.missing = missing;
+    gpu->calibrates = offer.calibrates && !missing;
+    gpu->is_cpu = offer.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
     return VK_SUCCESS;
 }
 
@@ -230,6 +234,7 @@ static void withdraw(sl_gpu *gpu) {
     sl_gpu_trim(gpu);
     DL_DELETE(sl_layer.gpus, gpu);
     sl_inventory_touch();
+    sl_meter_leave(gpu);
     sl_job_leave(gpu);
 }
 
@@ -282,6 +287,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_swapchain(VkDevice device,
     sl_gpu *gpu = sl_gpu_find(device);
     sl_lock();
     gpu->presents = true;
+    gpu->vsync = !gpu->is_cpu && (info->presentMode == VK_PRESENT_MODE_FIFO_KHR ||
+                                  info->presentMode == VK_PRESENT_MODE_FIFO_RELAXED_KHR);
     sl_unlock();
     return gpu->calls.CreateSwapchainKHR(device, info, allocator, swapchain);
 }

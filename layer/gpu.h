@@ -52,9 +52,11 @@ struct sl_gpu {
     sl_device description;
     VkPhysicalDeviceMemoryProperties memory;
     sl_numbers families;       /* that the app has queues of */
-    sl_numbers timestamp_bits; /* for every family; 0 if it has no timestamps */
+    sl_numbers timestamp_bits; /* for every family; 0 if it cannot take and copy timestamps */
     double timestamp_period;   /* in nanoseconds */
-    const char *unsupported;   /* why all its pipelines pass through untouched, or NULL */
+    bool calibrates;           /* it has VK_EXT_calibrated_timestamps, for the monotonic clock */
+    bool is_cpu;
+    const char *unsupported; /* why all its pipelines pass through untouched, or NULL */
 
     /* Without the lock. */
     sl_objects objects;
@@ -66,6 +68,7 @@ struct sl_gpu {
 
     /* Under the lock. */
     bool presents; /* it has had a swapchain */
+    bool vsync;    /* the last of them, as in sl_frame_times */
     bool has_occlusion_queries;
     uint64_t frames; /* that have ended */
     double frame_ended_at;

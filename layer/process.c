@@ -5,6 +5,7 @@
 #include "layer/builder.h"
 #include "layer/job.h"
 #include "layer/link.h"
+#include "layer/meter/meter.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -65,6 +66,7 @@ static void finish(void) {
         return;
     }
     if (!sl_layer.exiting) {
+        sl_meter_finish_for_exit();
         sl_job_finish_for_exit();
         sl_layer.exiting = true;
         double deadline = sl_clock_now() + BUILD_PATIENCE_SECONDS;

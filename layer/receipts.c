@@ -1,6 +1,7 @@
 #include "layer/receipts.h"
 
 #include "layer/job.h"
+#include "layer/meter/work.h"
 #include "layer/stamps.h"
 #include "layer/timer.h"
 
@@ -159,11 +160,13 @@ void sl_receipts_poll(sl_gpu *gpu) {
         if (status == VK_SUCCESS) {
             sl_window_absorb(receipt);
             sl_timer_absorb(receipt);
+            sl_meter_absorb(receipt);
             sl_arena_destroy(receipt->arena);
         } else {
             /* There is no telling when the device is done with it. */
             lose_samples(receipt);
             sl_timer_absorb(receipt);
+            sl_meter_absorb(receipt);
             sl_arena_defer(gpu->arena, destroy_arena, receipt->arena);
         }
         sl_window_settle(gpu);

@@ -7,6 +7,7 @@
 
 #include "layer/gpu.h"
 
+typedef struct sl_meter_readings sl_meter_readings;
 typedef struct sl_readings sl_readings;
 typedef struct sl_stamps sl_stamps;
 
@@ -22,9 +23,10 @@ struct sl_receipt {
     VkFence fence;
     VkCommandBuffer commands; /* NULL if the host has nothing to read */
     SL_ARRAY(sl_sample) samples;
-    const sl_stamps *stamps; /* NULL unless all of them are submitted */
-    sl_readings *readings;   /* what the timer makes of those, or NULL */
-    bool shows_guards;       /* the host reads them as soon as it has completed */
+    const sl_stamps *stamps;           /* NULL unless all of them are submitted */
+    sl_readings *readings;             /* what the timer makes of those, or NULL */
+    sl_meter_readings *meter_readings; /* or the meter */
+    bool shows_guards;                 /* the host reads them as soon as it has completed */
 
     uint32_t frame;   /* of the window, from 1; 0 if it lies outside */
     uint32_t horizon; /* the last frame whose work may show in its samples */
@@ -49,8 +51,8 @@ void sl_receipt_submit(sl_receipt *receipt, VkResult result);
 /* Locked. Whether it may still be running. */
 bool sl_receipt_is_pending(const sl_receipt *receipt);
 
-/* Locked. Hands those that have completed to the window and the timer, oldest first, and frees
- * them. */
+/* Locked. Hands those that have completed to the window, the timer and the meter, oldest first, and
+ * frees them. */
 void sl_receipts_poll(sl_gpu *gpu);
 
 /* Locked. The same for a device that is idle, and frees them all. */

@@ -122,7 +122,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL begin_buffer(VkCommandBuffer handle,
         recording->refusal = unknown_commands;
     } else if (recording->is_protected) {
         recording->refusal = "protected memory";
-    } else if (reusable || sl_layer.edited || sl_may_count() || sl_layer.timing) {
+    } else if (reusable || sl_layer.edited || sl_may_count() || sl_layer.timing ||
+               sl_layer.metering_passes) {
         keep_begin_info(recording, info);
     } else {
         recording->refusal = "its being recorded ahead, for one submission";

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "layer/guards.h"
 #include "layer/job.h"
+#include "layer/meter/meter.h"
 #include "layer/receipts.h"
 #include "layer/swaps.h"
 #include "layer/timer.h"
@@ -153,6 +154,18 @@ static bool start_timing(sl_session *session, const sl_message *message, sl_erro
     return true;
 }
 
+static bool start_metering(sl_session *session, const sl_message *message, sl_error *error) {
+    sl_app_meter order;
+    if (!sl_message_params(session->arena, message, &sl_method_app_meter, &order, error)) {
+        return false;
+    }
+    sl_lock();
+    sl_meter_start(&order, error);
+    sl_unlock();
+    answer(session, message->id, &sl_method_app_meter, NULL, error);
+    return true;
+}
+
 static bool tell_pace(sl_session *session, const sl_message *message, sl_error *error) {
     sl_pace pace = {0};
     sl_lock();
@@ -174,7 +187,7 @@ static void serve_request(sl_session *session, const sl_message *message) {
         {&sl_method_app_uses, describe_shader}, {&sl_method_app_swap, swap_shader},
         {&sl_method_app_revert, revert_shader}, {&sl_method_app_drawn, watch_drawing},
         {&sl_method_app_count, start_counting}, {&sl_method_app_time, start_timing},
-        {&sl_method_app_pace, tell_pace},
+        {&sl_method_app_pace, tell_pace},       {&sl_method_app_meter, start_metering},
     };
     handler *handle = NULL;
     for (size_t i = 0; i < SL_COUNT(handlers); i++) {
@@ -205,6 +218,7 @@ static void take_notification(sl_session *session, const sl_message *message) {
             sl_job_stop();
         }
         sl_timer_stop(stop.job);
+        sl_meter_stop(stop.job);
         sl_unlock();
     } else if (sl_message_calls(message, &sl_method_app_release) &&
                sl_message_params(session->arena, message, &sl_method_app_release, &stop,
@@ -311,6 +325,20 @@ static void ask_for_probes(sl_session *session) {
     }
 }
 
+/* Returns as sl_session_advance. */
+static double report_metered(sl_session *session) {
+    sl_app_metered report;
+    sl_lock();
+    bool reports = !sl_layer.exiting && sl_meter_advance(session->arena, &report);
+    bool goes_on = sl_layer.meter && !sl_layer.exiting;
+    double poll = sl_layer.metering ? DEVICE_POLL : EAGER_POLL;
+    sl_unlock();
+    if (reports) {
+        post(session, sl_rpc_notification(session->arena, &sl_method_app_metered, &report));
+    }
+    return goes_on ? sl_clock_now() + poll : SL_NEVER;
+}
+
 double sl_session_advance(sl_session *session) {
     answer_swaps(session);
     sl_lock();
@@ -335,7 +363,7 @@ double sl_session_advance(sl_session *session) {
         post(session, sl_rpc_notification(session->arena, &sl_method_app_times, &times));
     }
     ask_for_probes(session);
-    return next;
+    return fmin(next, report_metered(session));
 }
 
 void sl_session_end(sl_session *session) {
@@ -348,5 +376,6 @@ void sl_session_end(sl_session *session) {
     sl_layer.watching_frames = false;
     sl_job_end();
     sl_timer_end();
+    sl_meter_end();
     sl_unlock();
 }

@@ -14,6 +14,7 @@
 typedef struct sl_gpu sl_gpu;
 typedef struct sl_job sl_job;
 typedef struct sl_known_shader sl_known_shader;
+typedef struct sl_meter sl_meter;
 typedef struct sl_pipeline sl_pipeline;
 typedef struct sl_recording sl_recording;
 typedef struct sl_swap sl_swap;
@@ -38,6 +39,7 @@ typedef struct sl_layer_state {
     uint32_t last_edit_number;
     sl_job *job;
     sl_timer *timer;
+    sl_meter *meter;
     bool reporting; /* the link has taken a report of counters or times, and not yet sent it */
 
     /* Read without the lock. While none holds, a one-time command buffer needs no copy. */
@@ -46,7 +48,10 @@ typedef struct sl_layer_state {
     atomic_bool narrowing; /* it counts in some passes only */
     atomic_bool sizing;    /* the job wants the sizes of its passes */
     atomic_bool timing;
+    atomic_bool metering_passes;
     atomic_bool edited; /* ever */
+
+    atomic_bool metering; /* also read without the lock */
 
     bool building; /* the builder may be inside the driver */
     bool exiting;  /* the driver may be gone, so the layer's threads stay out of it */

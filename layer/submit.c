@@ -3,6 +3,8 @@
 #include "base/clock.h"
 #include "layer/job.h"
 #include "layer/labels.h"
+#include "layer/meter/waits.h"
+#include "layer/meter/work.h"
 #include "layer/narrow.h"
 #include "layer/receipts.h"
 #include "layer/sizes.h"
@@ -14,8 +16,10 @@ typedef struct submission {
     sl_gpu *gpu;
     VkQueue queue;
     SL_ARRAY(VkCommandBuffer *) places; /* of the command buffers, in copies of the app's structs */
+    sl_batches batches;
     sl_receipt *receipt;
-    bool counts_all; /* of the job's pipelines, wherever they are bound */
+    sl_metered_work *metered; /* or NULL */
+    bool counts_all;          /* of the job's pipelines, wherever they are bound */
 } submission;
 
 static submission start(VkQueue queue) {
@@ -133,6 +137,9 @@ static void substitute(submission *work) {
     if (followed) {
         work->receipt = sl_timer_admit(work->arena, work->queue, workloads, passes);
     }
+    if (work->metered && !frame && !work->receipt) {
+        work->receipt = sl_meter_stamp(work->metered, workloads, passes);
+    }
     for (size_t i = 0; i < workloads.count; i++) {
         *work->places.items[i] = resolve(work, &workloads.items[i]);
     }
@@ -184,25 +191,42 @@ static void prepare(submission *work) {
     sl_receipts_poll(gpu);
     if (runs_shaders) {
         sl_job_await_launch();
-        if (sl_layer.edited || sl_layer.counting || sl_layer.timing || gpu->counts_at_bind) {
+    }
+    if (sl_meter_is_on()) {
+        work->metered = sl_meter_admit(work->arena, gpu, work->queue, work->batches, runs_shaders);
+    }
+    if (runs_shaders) {
+        if (sl_layer.edited || sl_layer.counting || sl_follows_passes() || gpu->counts_at_bind ||
+            work->metered) {
             substitute(work);
         }
         gpu->frame_has_work = true;
         if (!gpu->presents) {
             end_frame(gpu);
         }
+    } else if (work->metered && work->places.count) {
+        substitute(work); /* for its copies and clears, which take time too */
     } else if (sl_follows_passes()) {
         sl_passes_find(work->arena, gpu, work->queue, gather(work)); /* for its labels */
     }
     if (gpu->labels && !sl_follows_passes() && !sl_layer.launching) {
         sl_labels_forget(gpu);
     }
+    if (work->metered) {
+        sl_meter_bracket(work->metered);
+    }
     sl_unlock();
 }
 
 static VkResult finish(const submission *work, VkResult result) {
+    if (work->metered) {
+        sl_meter_returned(work->metered);
+    }
     if (work->receipt) {
         sl_receipt_submit(work->receipt, result);
+    }
+    if (work->metered) {
+        sl_meter_submitted(work->metered);
     }
     sl_arena_destroy(work->arena);
     return result;
@@ -222,6 +246,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL submit(VkQueue queue, uint32_t count,
             SL_PUSH(work.arena, &work.places, &buffers[i]);
         }
     }
+    work.batches = (sl_batches){.infos = batches, .count = count, .fence = fence};
     prepare(&work);
     return finish(&work, work.gpu->calls.QueueSubmit(queue, count, batches, fence));
 }
@@ -238,6 +263,7 @@ static VkResult submit2_with(PFN_vkQueueSubmit2 next, VkQueue queue, uint32_t co
             SL_PUSH(work.arena, &work.places, &buffers[i].commandBuffer);
         }
     }
+    work.batches = (sl_batches){.infos2 = batches, .count = count, .fence = fence};
     prepare(&work);
     return finish(&work, next(queue, count, batches, fence));
 }
@@ -254,10 +280,14 @@ static VKAPI_ATTR VkResult VKAPI_CALL submit2_khr(VkQueue queue, uint32_t count,
 
 static VKAPI_ATTR VkResult VKAPI_CALL present(VkQueue queue, const VkPresentInfoKHR *info) {
     sl_gpu *gpu = sl_gpu_find(queue);
+    if (sl_meter_is_on()) {
+        sl_meter_present_begin(gpu, sl_clock_now());
+    }
     VkResult result = gpu->calls.QueuePresentKHR(queue, info);
     sl_lock();
     gpu->presents = true;
     end_frame(gpu);
+    sl_meter_present_end(gpu);
     sl_receipts_poll(gpu);
     sl_unlock();
     return result;

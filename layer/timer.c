@@ -171,18 +171,6 @@ static void contribute(admission *work, size_t first, const sl_pipeline *pipelin
     }
 }
 
-static const char *obstacle_to(const sl_gpu *gpu, const sl_pass *pass) {
-    if (gpu->unsupported) {
-        return "the layer leaves this device alone";
-    }
-    if (!pass->end.workload) {
-        return "a part of the pass is in a command buffer that cannot be replayed";
-    }
-    return gpu->timestamp_bits.items[pass->end.workload->recording->family]
-               ? NULL
-               : "the queue that runs it has no timestamps";
-}
-
 static void admit_pass(admission *work, sl_pass *pass) {
     sl_timer *timer = work->timer;
     bool wanted = false;
@@ -196,7 +184,7 @@ static void admit_pass(admission *work, sl_pass *pass) {
     sl_contribution each = {.pass = pass->name,
                             .draws = pass->draws,
                             .stamp = (uint32_t)work->stamped.count,
-                            .obstacle = obstacle_to(work->gpu, pass)};
+                            .obstacle = sl_stamps_obstacle(work->gpu, pass)};
     size_t first = work->contributions.count;
     SL_EACH (use, pass->uses) {
         each.shader_draws = use->draws;
@@ -245,7 +233,11 @@ static sl_receipt *issue_receipt(const admission *work, VkQueue queue) {
         SL_PUSH(arena, &readings->contributions, *contribution);
     }
     if (work->stamped.count) {
-        receipt->stamps = sl_stamps_insert(arena, work->scratch, work->stamped);
+        uint32_t family = work->stamped.items[0]->begin.workload->recording->family;
+        receipt->stamps = sl_stamps_create(arena, work->gpu, family, work->stamped.count);
+    }
+    if (receipt->stamps) {
+        sl_stamps_insert(receipt->stamps, work->scratch, work->stamped);
     }
     work->timer->has_news |= !work->timer->begun;
     work->timer->begun = true;
