@@ -38,4 +38,7 @@ target_link_libraries(life_app PRIVATE app_kit)
 add_executable(frame_app frame_app.c frame/meshes.c frame/passes.c frame/record.c frame/world.c)
 target_link_libraries(frame_app PRIVATE app_kit m)
 
+add_executable(pace_app pace_app.c usages/scene.c)
+target_link_libraries(pace_app PRIVATE app_kit Threads::Threads)
+
 add_library(pretend_layer MODULE pretend_layer.c)

@@ -3,6 +3,16 @@
 from harness import BUILD, wait_until
 
 DRAW_APP = BUILD / "tests/apps/draw_app"
+PACE_APP = BUILD / "tests/apps/pace_app"
+
+# Keeps lavapipe busy for tens of milliseconds, even in a tiny picture.
+HEAVY = """#version 450
+layout(location = 0) out vec4 color;
+void main() {
+    color = gl_FragCoord;
+    for (int i = 0; i < 4000; i++) color = sin(color.yzwx) + 0.5;
+}
+"""
 
 
 def flat(red, green=0, blue=0, before="", body=""):

@@ -8,7 +8,10 @@ from harness import PATIENCE
 
 class Wire:
     def __init__(self, address):
-        if "/" in address:
+        """`address` may also be a connection that has been accepted."""
+        if isinstance(address, socket.socket):
+            self.socket = address
+        elif "/" in address:
             self.socket = socket.socket(socket.AF_UNIX)
             self.socket.connect(address)
         else:
