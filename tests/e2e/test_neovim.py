@@ -175,6 +175,27 @@ def test_the_preview_is_the_players_picture(user, editor):
     assert picture.getpixel((5, 5))[:3] == (10, 20, 30)
 
 
+def test_a_pixels_values_stand_beside_its_lines(user, editor):
+    editor.edit(user.write("a.frag", """#version 450
+        layout(location = 0) out vec4 pixel;
+        void main() {
+            float sum = gl_FragCoord.x + 10.0 * gl_FragCoord.y;
+            pixel = vec4(sum);
+        }
+    """))
+    editor.command("Shadeline inspect 3,4")
+    wait_until(lambda: editor.row("float sum").endswith("sum = 48.5"), "3.5 + 10 * 4.5")
+    editor.command("Shadeline inspect clear")
+    wait_until(lambda: "48.5" not in editor.row("float sum"), "the value to go")
+    editor.command("Shadeline inspect 3")
+    editor.wait_for_note("say which pixel")
+
+    editor.lua("vim.ui.open = function(path) vim.g.opened = path end")
+    editor.command("Shadeline preview heat")
+    editor.wait_for_note("cycles at each pixel")
+    assert Image.open(editor.api.vars["opened"]).width == 512
+
+
 def test_a_language_server_that_is_killed_comes_back(user, editor):
     editor.edit(user.write("water.frag", WATER))
     before = editor.percent(CREST)

@@ -146,19 +146,42 @@ function subcommands.model(words)
     end)
 end
 
+local PREVIEWS = {
+    picture = { method = "shadeline/preview", member = "picture" },
+    difference = { method = "shadeline/preview", member = "difference" },
+    heat = { method = "shadeline/heatMap", member = "heatMap" },
+}
+
 function subcommands.preview(words)
-    local kind = words[1] == "difference" and "difference" or "picture"
-    client.request("shadeline/preview", document(), function(preview)
-        if not preview[kind] then
+    local kind = PREVIEWS[words[1] or "picture"]
+    if not kind then
+        return refuse("preview takes difference, heat or nothing.")
+    end
+    client.request(kind.method, document(), function(preview)
+        local picture = preview[kind.member]
+        if not picture then
             return refuse(preview.message or "there is no difference before :Shadeline half.")
         end
         local path = vim.fn.tempname() .. ".png"
         local file = assert(io.open(path, "wb"))
-        file:write(vim.base64.decode(preview[kind].png))
+        file:write(vim.base64.decode(picture.png))
         file:close()
         local _, problem = vim.ui.open(path)
-        client.notify(preview[kind].caption .. (problem and ": " .. path or ""))
+        client.notify(picture.caption .. (problem and ": " .. path or ""))
     end)
+end
+
+--- The values come as inlay hints, which Neovim shows only where they are turned on.
+function subcommands.inspect(words)
+    if words[1] == "clear" then
+        return client.execute("clearPixel", document())
+    end
+    local x, y = table.concat(words, " "):match("^(%d+)[, ]+(%d+)$")
+    if words[1] and not x then
+        return refuse("say which pixel, as in :Shadeline inspect 20,30")
+    end
+    vim.lsp.inlay_hint.enable(true, { bufnr = 0 })
+    client.execute("inspectPixel", { uri = document().uri, x = tonumber(x), y = tonumber(y) })
 end
 
 local app_job
@@ -215,6 +238,8 @@ function M.run(call)
     subcommands[name](vim.list_slice(call.fargs, 2), call)
 end
 
+local WORDS = { preview = { "difference", "heat" }, inspect = { "clear" } }
+
 function M.complete(start, line, column)
     local name = line:sub(1, column):match("^%S+%s+(%S+)%s")
     if name == "run" then
@@ -222,7 +247,7 @@ function M.complete(start, line, column)
             return vim.fn.escape(file, " \\")
         end, vim.fn.getcompletion(start, "file"))
     end
-    local choices = name == "preview" and { "difference" } or name and {} or names()
+    local choices = name and (WORDS[name] or {}) or names()
     return vim.tbl_filter(function(choice)
         return vim.startswith(choice, start)
     end, choices)

@@ -51,10 +51,11 @@ local function mark(buffer, namespace, line, text, highlight)
     })
 end
 
-local function remark(cost)
+--- A pixel's values need the room after the code, so the mix gives way to them.
+local function remark(cost, has_values)
     local words = config.options.display == "eol" and { vim.trim(cost.label .. " " .. bar(cost)) }
         or {}
-    if cost.inclusive >= config.options.mix_from then
+    if cost.inclusive >= config.options.mix_from and not has_values then
         words[#words + 1] = cost.mix
     end
     return #words > 0 and table.concat(words, " ") or nil
@@ -71,7 +72,7 @@ function M.draw(buffer, costs)
     end
     cost_of_mark[buffer] = {}
     for _, cost in ipairs(costs.lines or {}) do
-        local id = mark(buffer, COSTS, cost.line, remark(cost), highlights.of(cost))
+        local id = mark(buffer, COSTS, cost.line, remark(cost, costs.pixel), highlights.of(cost))
         cost_of_mark[buffer][id] = cost
     end
     for _, judged in ipairs(costs.half and not costs.half.stale and costs.half.lines or {}) do
