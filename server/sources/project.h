@@ -1,4 +1,4 @@
-/* shadeline.json: how a project's shaders are compiled. docs/live-edit.md describes the format. */
+/* shadeline.json: how a project's shaders are compiled. docs/project.md describes the format. */
 #ifndef SL_SERVER_SOURCES_PROJECT_H
 #define SL_SERVER_SOURCES_PROJECT_H
 
