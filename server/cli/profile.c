@@ -37,11 +37,13 @@ bool sl_cli_read_target(sl_arguments *arguments, const char *command, const char
     arguments->profile.app = arguments->shader.app;
     arguments->profile.options = arguments->shader.options;
     arguments->profile.timeout = arguments->shader.timeout;
-    if (!arguments->words.count == !arguments->command.count) {
+    bool is_whole_app = arguments->shader.app && !arguments->words.count;
+    if (!arguments->words.count == !arguments->command.count && !is_whole_app) {
         return SL_FAIL(error, SL_ERROR_USAGE,
-                       "%s takes one target: a shader's ID, a FILE, or -- APP ARGS", command);
+                       "%s takes one target: a shader's ID, a FILE, --app NAME, or -- APP ARGS",
+                       command);
     }
-    if (arguments->command.count) {
+    if (!arguments->words.count) {
         return refuse_player_options(arguments, error);
     }
     const char *target = arguments->words.items[0];
@@ -100,11 +102,12 @@ static bool run(sl_cli *cli, sl_error *error) {
 
 const sl_command sl_command_profile = {
     .name = "profile",
-    .usage = "ID\nFILE\n-- APP [ARG...]",
+    .usage = "ID\nFILE\n--app PID|NAME\n-- APP [ARG...]",
     .summary = "Show what each line of a shader costs",
     .details =
         "An ID is a shader of a running app, or the start of one. A FILE stands for the shaders "
-        "that it is bound to, or runs in the player if no app is connected. An APP is started, "
+        "that it is bound to, or runs in the player if no app is connected. "
+        "--app alone covers all the shaders of that running app. An APP is started, "
         "and all its shaders are counted until it exits or has run --frames. The frames that "
         "follow the counted ones give the GPU time of the passes that use each shader.\n\n"
         "Examples:\n"

@@ -40,7 +40,7 @@ bool sl_count_explain_nothing(sl_count *count, bool timed_out, sl_error *error) 
         return SL_FAIL(error, code,
                        timed_out
                            ? "the app did not use Vulkan in time; --timeout waits longer"
-                           : "the app ended without using Vulkan, so there is nothing to profile");
+                           : "the app ended without using Vulkan, so there is nothing to measure");
     }
     const sl_count_run *run = count->runs.items[count->runs.count - 1];
     sl_stage stage = count->order.stage;

@@ -40,7 +40,7 @@ static void refuse_unbound(sl_context *context, const char *file, const sl_build
     }
     sl_error_set(error, SL_ERROR_NOT_FOUND,
                  "%s is not bound to a shader of a connected app.%s\nBind it with `shadeline "
-                 "bind ID %s`, or profile it on made-up inputs with --player.",
+                 "bind ID %s`, or run it on made-up inputs with --player.",
                  file, sl_text_string(&likely), file);
 }
 

@@ -103,6 +103,15 @@ def test_a_shader_in_two_apps_needs_one_to_be_picked(user):
     assert "draw_app" in user.run("shaders", "--app", "doom", status=1).stderr
 
 
+def test_an_app_alone_stands_for_all_its_shaders(user):
+    Scene(user)
+    profile = user.json("profile", "--app", "draw_app", "--timed-frames", "0")
+    assert {shader["id"] for shader in profile["shaders"]} == {
+        shader["id"] for shader in user.shaders()}
+    assert len(profile["shaders"]) == 2
+    assert "draw_app" in user.run("profile", "--app", "game", status=1).stderr
+
+
 def test_source_decompiles_to_each_language(user):
     fragment = Scene(user).fragment
     for language, mark in (("glsl", "#version 450"), ("hlsl", "SV_Target"), ("msl", "metal_stdlib"),
