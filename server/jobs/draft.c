@@ -24,11 +24,7 @@ static bool is_original(const sl_build *build, const sl_known_shader *known) {
 
 static bool find_draft(sl_context *context, sl_place place, sl_edit *draft) {
     sl_app_module module;
-    sl_error ignored;
-    return place.shader->edit &&
-           sl_app_fetch_module(place.view->app, context->arena, place.shader->id, &module,
-                               context->deadline, &ignored) &&
-           sl_edit_from_module(context->arena, &module, draft) && draft->drafter;
+    return sl_edit_fetch(context, place, &module, draft) && draft->drafter;
 }
 
 static bool put_in(const applying *state, sl_place place, sl_source *source,

@@ -64,6 +64,14 @@ bool sl_edit_from_module(sl_arena *arena, const sl_app_module *module, sl_edit *
     return module->memo && sl_json_decode(arena, &edit_type, module->memo, edit, &ignored);
 }
 
+bool sl_edit_fetch(sl_context *context, sl_place place, sl_app_module *module, sl_edit *edit) {
+    sl_error ignored;
+    return place.shader->edit &&
+           sl_app_fetch_module(place.view->app, context->arena, place.shader->id, module,
+                               context->deadline, &ignored) &&
+           sl_edit_from_module(context->arena, module, edit);
+}
+
 void sl_edit_adopt(sl_app *app, sl_known_shader *known, const sl_app_module *module) {
     sl_server *server = app->session->server;
     sl_edit_state *state = sl_edit_state_get(app, known->id);
@@ -112,11 +120,7 @@ bool sl_edit_is_in_place(sl_context *context, sl_place place, const sl_source *s
                          const sl_edit *wanted) {
     sl_app_module module;
     sl_edit edit;
-    sl_error ignored;
-    return place.shader->edit &&
-           sl_app_fetch_module(place.view->app, context->arena, place.shader->id, &module,
-                               context->deadline, &ignored) &&
-           sl_edit_from_module(context->arena, &module, &edit) && edit.fingerprint &&
+    return sl_edit_fetch(context, place, &module, &edit) && edit.fingerprint &&
            sl_string_equal(edit.fingerprint, wanted->fingerprint) &&
            (sl_source_is_module(source) || (sl_string_equal(edit.digest, wanted->digest) &&
                                             edit.loop_limit == wanted->loop_limit));

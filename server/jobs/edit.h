@@ -48,6 +48,9 @@ const cJSON *sl_edit_to_memo(sl_arena *arena, const sl_edit *edit);
 /* False if the module has no edit in place. */
 bool sl_edit_from_module(sl_arena *arena, const sl_app_module *module, sl_edit *edit);
 
+/* Asks the app for the edit in place. False if there is none, or no answer. */
+bool sl_edit_fetch(sl_context *context, sl_place place, sl_app_module *module, sl_edit *edit);
+
 /* Takes up an edit that an earlier server put in. */
 void sl_edit_adopt(sl_app *app, sl_known_shader *known, const sl_app_module *module);
 

@@ -176,9 +176,7 @@ bool sl_edit_depends_on(sl_context *context, sl_place place, const char *leaving
     sl_app_module module;
     sl_edit edit;
     sl_error error;
-    if (!sl_app_fetch_module(place.view->app, context->arena, place.shader->id, &module,
-                             context->deadline, &error) ||
-        !sl_edit_from_module(context->arena, &module, &edit) || !edit.uses.count) {
+    if (!sl_edit_fetch(context, place, &module, &edit) || !edit.uses.count) {
         return false;
     }
     sl_fit_check check = begin_check(context->arena, place, &module, &edit);
