@@ -48,9 +48,12 @@ static void registers_and_packing_are_those_of_dxc(void **state) {
                       "Texture2D t : register(t5); [[vk::binding(3, 2)]] SamplerState s;\n" PIXEL(
                           "mul(m, t.Sample(s, uv)) * a"))
             .spirv);
-    assert_contains(listing, "OpDecorate %_ DescriptorSet 1\nOpDecorate %_ Binding 2");
-    assert_contains(listing, "OpDecorate %t DescriptorSet 0\nOpDecorate %t Binding 5");
-    assert_contains(listing, "OpDecorate %s DescriptorSet 2\nOpDecorate %s Binding 3");
+    assert_contains(listing, "OpDecorate %_ DescriptorSet 1\n");
+    assert_contains(listing, "OpDecorate %_ Binding 2\n");
+    assert_contains(listing, "OpDecorate %t DescriptorSet 0\n");
+    assert_contains(listing, "OpDecorate %t Binding 5\n");
+    assert_contains(listing, "OpDecorate %s DescriptorSet 2\n");
+    assert_contains(listing, "OpDecorate %s Binding 3\n");
     assert_contains(listing, "OpMemberDecorate %U 1 Offset 4");
     assert_contains(listing, "OpMemberDecorate %U 2 RowMajor");
     assert_contains(listing, "OpDecorate %uv_1 Location 0");

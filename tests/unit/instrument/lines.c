@@ -1,5 +1,6 @@
 /* From totals to a profile: places, hits, percentages and variants. */
 #include "base/file.h"
+#include "compiler/binary.h"
 #include "tests/unit/instrument/measuring.h"
 
 static sl_shader_profile priced(sl_arena *arena, sl_shader shader, sl_device device,
@@ -102,6 +103,21 @@ static void hits_are_summed_over_call_sites_and_do_not_reach_the_caller(void **s
     assert_int_equal(hits[10], 1);
 }
 
+/* Older releases of glslang leave that block so by themselves. */
+static sl_spirv without_lines_in_last_block(sl_arena *arena, sl_spirv spirv) {
+    const uint32_t *last_block = NULL;
+    SL_EACH_OP (op, spirv) {
+        last_block = op.code == SpvOpLabel ? op.words : last_block;
+    }
+    sl_writer writer = sl_write_header(arena, spirv);
+    SL_EACH_OP (op, spirv) {
+        if (op.code != SpvOpLine || op.words < last_block) {
+            sl_write_words(&writer, op.words, op.count);
+        }
+    }
+    return (sl_spirv){writer.words.items, writer.words.count};
+}
+
 static void a_block_without_a_line_continues_its_statement(void **state) {
     sl_shader shader =
         fragment(*state, "void main() {\n"
@@ -111,6 +127,7 @@ static void a_block_without_a_line_continues_its_statement(void **state) {
                          "                   a.z * a.z :\n"
                          "                   a.w * a.w);\n"
                          "}\n");
+    shader.spirv = without_lines_in_last_block(*state, shader.spirv);
     sl_shader_cost cost = cost_of(*state, shader, (sl_constants){0});
     assert_int_equal(cost.mix.efu, 2);
     SL_EACH (line, cost.lines) {
