@@ -72,9 +72,9 @@ static void advance(sl_player *player) {
 static bool start(sl_player *player, const sl_player_settings *settings, sl_error *error) {
     uint32_t width = settings->width ? settings->width : SL_PLAYER_DEFAULT_SIZE;
     uint32_t height = settings->height ? settings->height : SL_PLAYER_DEFAULT_SIZE;
-    if (width > SL_PICTURE_SIDE_LIMIT || height > SL_PICTURE_SIDE_LIMIT) {
+    if (width > SL_PLAYER_SIZE_LIMIT || height > SL_PLAYER_SIZE_LIMIT) {
         return SL_FAIL(error, SL_ERROR_LIMIT, "the size %ux%u is beyond the limit of %dx%d", width,
-                       height, SL_PICTURE_SIDE_LIMIT, SL_PICTURE_SIDE_LIMIT);
+                       height, SL_PLAYER_SIZE_LIMIT, SL_PLAYER_SIZE_LIMIT);
     }
     sl_arena *arena = player->arena = sl_arena_create();
     player->settings = (sl_player_settings){
@@ -179,8 +179,8 @@ bool sl_player_load_shader(sl_player *player, const sl_player_load *load, sl_pla
 
 /* A scene that cannot be had at the new size is stretched to it. */
 static void follow_window(sl_player *player) {
-    uint32_t width = SL_MIN(player->window->width, SL_PICTURE_SIDE_LIMIT);
-    uint32_t height = SL_MIN(player->window->height, SL_PICTURE_SIDE_LIMIT);
+    uint32_t width = SL_MIN(player->window->width, SL_PLAYER_SIZE_LIMIT);
+    uint32_t height = SL_MIN(player->window->height, SL_PLAYER_SIZE_LIMIT);
     if (width != player->moment.width || height != player->moment.height) {
         player->moment.width = width;
         player->moment.height = height;

@@ -10,6 +10,7 @@
 enum {
     SL_PLAYER_SOCKET = SL_EXTRA_DESCRIPTOR,
     SL_PLAYER_DEFAULT_SIZE = 512,
+    SL_PLAYER_SIZE_LIMIT = 8192, /* of each side */
 };
 
 typedef struct sl_player_settings {

@@ -22,6 +22,7 @@ sl_part(server
 
 add_executable(shadeline
     cli/allow.c cli/analyze.c cli/arguments.c cli/bind.c cli/calibrate.c cli/cli.c cli/diff.c
+    cli/complete.c cli/complete_values.c cli/manual.c cli/typed_line.c
     cli/doctor.c cli/driver_stats.c cli/env.c cli/events.c cli/half.c cli/half_session.c
     cli/inspect.c cli/launch.c cli/launched.c cli/live_view.c cli/lsp.c cli/main.c cli/models.c
     cli/option_values.c cli/options.c cli/output.c cli/play.c cli/player_link.c cli/profile.c

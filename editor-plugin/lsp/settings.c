@@ -62,9 +62,6 @@ static bool update_field(sl_arena *arena, const sl_field *field, const cJSON *va
 }
 
 static bool update_size(const cJSON *value, sl_player_settings *player) {
-    enum {
-        LARGEST = 8192
-    };
     const char *text = cJSON_IsNull(value) ? "" : cJSON_GetStringValue(value);
     char *end = "";
     unsigned long width = SL_PLAYER_DEFAULT_SIZE;
@@ -73,7 +70,8 @@ static bool update_size(const cJSON *value, sl_player_settings *player) {
         width = strtoul(text, &end, 10);
         height = *end == 'x' ? strtoul(end + 1, &end, 10) : 0;
     }
-    if (!text || *end || !width || !height || width > LARGEST || height > LARGEST) {
+    if (!text || *end || !width || !height || width > SL_PLAYER_SIZE_LIMIT ||
+        height > SL_PLAYER_SIZE_LIMIT) {
         return false;
     }
     player->width = (uint32_t)width;

@@ -45,7 +45,6 @@ typedef enum sl_option_set {
 
 typedef struct sl_half_arguments {
     sl_half_request request; /* as far as only half's own options fill it */
-    sl_strings lines;
     const char *emit;
     const char *patch;
     const char *image;
@@ -54,10 +53,12 @@ typedef struct sl_half_arguments {
 typedef struct sl_arguments {
     sl_strings words;   /* that are not options */
     sl_strings command; /* APP ARGS */
+    bool help;          /* has been shown, and nothing else is to be done */
     bool json;
     sl_shader_request shader;
     sl_profile_request profile;
     sl_half_arguments half;
+    const char *chosen_shader; /* by --shader */
     sl_inspect_point point;
     sl_player_settings player;
     const char *player_option; /* the name of one that was given, or NULL */
@@ -104,15 +105,20 @@ typedef struct sl_command {
     bool (*run)(sl_cli *cli, sl_error *error);
 } sl_command;
 
+typedef struct sl_commands {
+    const sl_command *const *items;
+    size_t count;
+} sl_commands;
+
 extern const sl_command sl_command_allow, sl_command_analyze, sl_command_bind, sl_command_calibrate,
     sl_command_diff, sl_command_doctor, sl_command_env, sl_command_half, sl_command_inspect,
     sl_command_lsp, sl_command_models, sl_command_play, sl_command_profile, sl_command_report,
     sl_command_revert, sl_command_run, sl_command_serve, sl_command_shaders, sl_command_source,
     sl_command_swap, sl_command_watch;
 
-/* `argv[0]` is the command's name. Exits after --help, and with SL_EXIT_USAGE on a mistake. */
-void sl_arguments_parse(sl_arena *arena, const sl_command *command, int argc, char **argv,
-                        sl_arguments *arguments);
+/* `argv[0]` is the command's name. The error has no message where getopt has printed its own. */
+bool sl_arguments_parse(sl_arena *arena, const sl_command *command, int argc, char **argv,
+                        sl_arguments *arguments, sl_error *error);
 
 /* Connects, and starts a server if there is none. */
 bool sl_cli_connect(sl_cli *cli, sl_error *error);

@@ -9,48 +9,11 @@
 #include "server/cli/output.h"
 #include "server/cli/saved.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-static bool read_number(const char **cursor, uint32_t *number) {
-    size_t digits = strspn(*cursor, "0123456789");
-    *number = (uint32_t)strtoul(*cursor, NULL, 10);
-    *cursor += digits;
-    return digits && digits < 10;
-}
-
-/* "12-20,31,wave.glsl:2-4". A file's name holds for the ranges after it too. */
-static bool read_ranges(sl_arena *arena, const char *text, sl_line_ranges *ranges,
-                        sl_error *error) {
-    sl_strings parts = sl_string_split(arena, text, ',');
-    const char *file = NULL;
-    SL_EACH (part, parts) {
-        const char *colon = strrchr(*part, ':');
-        const char *cursor = colon ? colon + 1 : *part;
-        cursor += strspn(cursor, " ");
-        file = colon ? sl_string_slice(arena, *part, (size_t)(colon - *part)) : file;
-        sl_line_range range = {.file = file};
-        bool read = read_number(&cursor, &range.first);
-        range.last = range.first;
-        if (read && *cursor == '-') {
-            cursor++;
-            read = read_number(&cursor, &range.last);
-        }
-        if (!read || *cursor || !range.first || range.last < range.first) {
-            return SL_FAIL(error, SL_ERROR_USAGE,
-                           "--lines takes rising ranges from 1, such as 12-20,31 or wave.glsl:2-4, "
-                           "not \"%s\"",
-                           *part);
-        }
-        SL_PUSH(arena, ranges, range);
-    }
-    return true;
-}
-
 static bool read_request(const sl_cli *cli, sl_half_request *request, sl_error *error) {
     const sl_arguments *arguments = &cli->arguments;
     const sl_half_arguments *own = &arguments->half;
     *request = own->request;
+    request->id = arguments->chosen_shader;
     request->app = arguments->shader.app;
     request->options = arguments->shader.options;
     request->timeout = arguments->shader.timeout;
@@ -63,11 +26,6 @@ static bool read_request(const sl_cli *cli, sl_half_request *request, sl_error *
     request->emit = own->emit;
     request->image = own->image || arguments->html;
     request->profile = arguments->html;
-    SL_EACH (text, own->lines) {
-        if (!read_ranges(cli->arena, *text, &request->lines, error)) {
-            return false;
-        }
-    }
     bool named = request->lines.count || request->functions.count;
     if (named == arguments->all && (named || !request->search)) {
         return SL_FAIL(error, SL_ERROR_USAGE,

@@ -56,7 +56,7 @@ static bool inspect_file(sl_cli *cli, const char *file, sl_inspect_request *requ
 }
 
 static bool check_options(const sl_arguments *arguments, sl_error *error) {
-    const char *shader = arguments->half.request.id;
+    const char *shader = arguments->chosen_shader;
     if (!sl_inspect_point_stage(&arguments->point)) {
         return SL_FAIL(error, SL_ERROR_USAGE,
                        arguments->point.instance && !arguments->point.vertex
@@ -82,7 +82,7 @@ static bool run(sl_cli *cli, sl_error *error) {
     }
     sl_inspect_request request = {.target = arguments->profile, .point = arguments->point};
     request.target.untimed = true;
-    request.target.id = arguments->command.count ? arguments->half.request.id : request.target.id;
+    request.target.id = arguments->command.count ? arguments->chosen_shader : request.target.id;
     sl_inspection inspection;
     sl_aimed_call call = {&sl_method_inspect, &request, &request.target, &inspection,
                           &inspection.notes};

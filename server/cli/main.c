@@ -1,12 +1,14 @@
 #include "server/cli/cli.h"
 
 #include "base/path.h"
+#include "server/cli/complete.h"
+#include "server/cli/manual.h"
 #include "server/cli/output.h"
 #include "server/worker/work.h"
 
-#include <errno.h>
+#include <fcntl.h>
 #include <locale.h>
-#include <string.h>
+#include <unistd.h>
 
 static const sl_command *const commands[] = {
     &sl_command_profile, &sl_command_analyze, &sl_command_half,   &sl_command_inspect,
@@ -41,51 +43,99 @@ static const sl_command *find_command(const char *name) {
     return NULL;
 }
 
-static int run(const sl_command *command, int argc, char **argv) {
+static int refuse_usage(sl_arena *arena, const sl_command *command, const sl_error *error) {
+    sl_page page = sl_page_for(arena, stderr);
+    if (*error->message) {
+        sl_page_print(&page, SL_INK_PLAIN, "shadeline %s: %s\n", command->name, error->message);
+    }
+    sl_page_print(&page, SL_INK_PLAIN, "Try `shadeline %s --help`.\n", command->name);
+    sl_show_page(&page, stderr);
+    return SL_EXIT_USAGE;
+}
+
+static int run(sl_cli *cli, const sl_command *command, int argc, char **argv) {
+    sl_error error;
+    if (!sl_arguments_parse(cli->arena, command, argc, argv, &cli->arguments, &error)) {
+        return refuse_usage(cli->arena, command, &error);
+    }
+    if (cli->arguments.help || command->run(cli, &error)) {
+        return cli->status;
+    }
+    sl_show_error(cli->arena, cli->directory, &error);
+    return error.code == SL_ERROR_USAGE ? SL_EXIT_USAGE : SL_EXIT_FAILED;
+}
+
+static int refuse_command(sl_arena *arena, const char *name) {
+    sl_page page = sl_page_for(arena, stderr);
+    if (name) {
+        sl_page_print(&page, SL_INK_PLAIN, "shadeline: there is no command \"%s\"\n\n", name);
+    }
+    sl_show_page(&page, stderr);
+    print_help(stderr);
+    return SL_EXIT_USAGE;
+}
+
+static int help(sl_cli *cli, char *topic) {
+    if (!topic) {
+        print_help(stdout);
+        return 0;
+    }
+    const sl_command *command = find_command(topic);
+    return command ? run(cli, command, 2, (char *[]){topic, "--help", NULL})
+                   : refuse_command(cli->arena, topic);
+}
+
+/* `manual` and `complete` are for the build and for bash, so no help names them. */
+static int dispatch(sl_cli *cli, int argc, char **argv) {
+    const sl_commands all = {commands, SL_COUNT(commands)};
+    const char *first = argc > 1 ? argv[1] : NULL;
+    const sl_command *command = find_command(first);
+    if (command) {
+        return run(cli, command, argc - 1, argv + 1);
+    }
+    if (sl_string_equal(first, "help") || sl_string_equal(first, "--help") ||
+        sl_string_equal(first, "-h")) {
+        return help(cli, argv[2]);
+    }
+    if (sl_string_equal(first, "--version")) {
+        puts("shadeline " SL_VERSION);
+    } else if (sl_string_equal(first, "manual")) {
+        fputs(sl_manual_commands(cli->arena, all), stdout);
+    } else if (sl_string_equal(first, "complete") && argc == 4) {
+        sl_complete(cli, all, argv[2], argv[3]);
+    } else {
+        return refuse_command(cli->arena, first);
+    }
+    return 0;
+}
+
+/* The first socket that we open would take the number of a closed stream, and get what is printed.
+ * Opened the wrong way round, the stand-in fails as the closed one does. */
+static void fill_closed_streams(void) {
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
+        if (fcntl(stream, F_GETFD) < 0) {
+            open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+        }
+    }
+}
+
+int main(int argc, char **argv) {
+    fill_closed_streams();
+    setlocale(LC_CTYPE, ""); /* not numbers, which are read and written one way everywhere */
+    if (argc > 1 && sl_string_equal(argv[1], "worker")) {
+        return sl_worker_main();
+    }
     /* Static, so that it is no leak when a command exits or becomes another program. */
     static sl_cli cli;
     cli.arena = sl_arena_create();
     cli.layout = sl_layout_find(cli.arena);
     cli.directory = sl_path_resolve(cli.arena, ".");
-    sl_arguments_parse(cli.arena, command, argc, argv, &cli.arguments);
-
-    sl_error error;
-    bool done =
-        command->run(&cli, &error) &&
-        (!ferror(stdout) || SL_FAIL(&error, SL_ERROR_FILE, "cannot write to standard output"));
-    if (!done) {
-        sl_show_error(cli.arena, cli.directory, &error);
+    int status = dispatch(&cli, argc, argv);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        sl_show_error(cli.arena, cli.directory,
+                      &(sl_error){SL_ERROR_FILE, "cannot write to standard output"});
+        status = SL_EXIT_FAILED;
     }
     sl_arena_destroy(cli.arena);
-    return done ? cli.status : error.code == SL_ERROR_USAGE ? SL_EXIT_USAGE : SL_EXIT_FAILED;
-}
-
-int main(int argc, char **argv) {
-    setlocale(LC_CTYPE, ""); /* not numbers, which are read and written one way everywhere */
-    const char *first = argc > 1 ? argv[1] : "";
-    const sl_command *command = find_command(first);
-    if (command) {
-        return run(command, argc - 1, argv + 1);
-    }
-    if (sl_string_equal(first, "worker")) {
-        return sl_worker_main();
-    }
-    if (sl_string_equal(first, "--version")) {
-        puts("shadeline " SL_VERSION);
-        return 0;
-    }
-    if (sl_string_equal(first, "help") || sl_string_equal(first, "--help") ||
-        sl_string_equal(first, "-h")) {
-        command = argc > 2 ? find_command(argv[2]) : NULL;
-        if (command) {
-            return run(command, 2, (char *[]){argv[2], "--help", NULL});
-        }
-        print_help(stdout);
-        return 0;
-    }
-    if (argc > 1) {
-        fprintf(stderr, "shadeline: there is no command \"%s\"\n\n", first);
-    }
-    print_help(stderr);
-    return SL_EXIT_USAGE;
+    return status;
 }

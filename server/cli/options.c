@@ -1,104 +1,113 @@
 #include "server/cli/options.h"
 
-/* Groups order the help: a command's own options, then the source's, then the player's. */
+#include "server/cli/option_values.h"
+
+/* How a row's value is read, and into which member of sl_arguments. */
+#define VALUE(shown, reader, member)                                                               \
+    .placeholder = (shown), .read = (reader), .offset = offsetof(sl_arguments, member)
+#define FLAG(member) VALUE(NULL, sl_read_flag, member)
+#define TEXT(shown, member) VALUE(shown, sl_read_text, member)
+#define LIST(shown, member) VALUE(shown, sl_read_list, member)
+#define WHOLE(shown, member) VALUE(shown, sl_read_whole, member)
+#define COUNT(shown, member) VALUE(shown, sl_read_count, member)
+#define CHOICES(...) .choices = ((const char *const[]){__VA_ARGS__, NULL})
+
+const sl_option_group sl_option_groups[] = {
+    {SL_TAKES_SOURCE, "Source options", ", which shadeline.json can hold too"},
+    {SL_TAKES_PLAYER, "Player options", ""},
+};
+
+/* The groups' options come last, in the groups' order. */
 /* clang-format off */
-static const struct {
-    unsigned sets;
-    struct argp_option option;
-} table[] = {
-    {SL_FOR_LSP, {"stdio", SL_KEY_STDIO, 0, 0, "Changes nothing; some editors pass it", 1}},
-    {SL_FOR_SERVE, {"until-idle", SL_KEY_UNTIL_IDLE, 0, 0, "Leave once nothing is connected", 1}},
-    {SL_FOR_RUN, {"watch", SL_KEY_WATCH, "DIR", 0, "Swap in the shaders saved under DIR; may be repeated", 1}},
-    {SL_FOR_ENV, {"plain", SL_KEY_PLAIN, 0, 0, "Print NAME=VALUE lines, without export or quotes", 1}},
-    {SL_FOR_PLAY, {"out", SL_KEY_OUT, "IMAGE", 0, "Render without a window, to a PNG file", 1}},
-    {SL_FOR_PLAY, {"frames", SL_KEY_FRAMES, "N", 0, "Stop after N frames", 1}},
-    {SL_FOR_SOURCE, {"lang", SL_KEY_TO_LANG, "LANG", 0, "Decompile to glsl, hlsl, msl or spirv", 1}},
-    {SL_FOR_BIND, {"save", SL_KEY_SAVE, 0, 0, "Keep the binding in shadeline.json", 1}},
-    {SL_FOR_PROFILE, {"frames", SL_KEY_FRAMES, "N", 0, "Count N frames (default: 1; with -- APP, all)", 1}},
-    {SL_FOR_PROFILE, {"skip-frames", SL_KEY_SKIP_FRAMES, "N", 0, "Let N frames pass first", 1}},
-    {SL_FOR_PROFILE, {"pass", SL_KEY_PASS, "LABEL", 0, "Count and time only the passes with this debug label or name", 1}},
-    {SL_FOR_PROFILE, {"timed-frames", SL_KEY_TIMED_FRAMES, "N", 0, "Then time N frames without counters; 0 for none (default: up to 30, for a moment)", 1}},
-    {SL_FOR_PROFILE, {"compare", SL_KEY_COMPARE, 0, 0, "Time an edit in alternate frames with the app's own shader; the picture flickers", 1}},
-    {SL_FOR_PROFILE, {"live", SL_KEY_LIVE, 0, 0, "Keep the report current, for at most 5% of the app's time; saving FILE swaps it in", 1}},
-    {SL_FOR_PROFILE | SL_FOR_ANALYZE, {"model", SL_KEY_MODEL, "NAME|FILE", 0, "Price with this GPU model; `shadeline models` lists them (default: that of the device's vendor, or rdna2)", 1}},
-    {SL_FOR_PROFILE, {"player", SL_KEY_PLAYER, 0, 0, "Run FILE in the player even if an app is connected", 1}},
-    {SL_FOR_PROFILE | SL_FOR_ANALYZE | SL_FOR_REPORT, {"all", SL_KEY_ALL, 0, 0, "Show every line, call and piece of advice of every shader", 1}},
-    {SL_FOR_ANALYZE, {"driver-stats", SL_KEY_DRIVER_STATS, 0, 0, "Add a driver's registers, spills and occupancy: the GPU's own, or else those of Mesa's RADV for a Radeon, which needs no GPU", 1}},
-    {SL_FOR_ANALYZE, {"machine-code", SL_KEY_MACHINE_CODE, 0, 0, "As --driver-stats, and show the code that the driver compiles", 1}},
-    {SL_FOR_FRAME, {"all", SL_KEY_ALL, 0, 0, "Show every pass, pipeline, shader, resource and insight", 1}},
-    {SL_TAKES_EXPORTS | SL_FOR_FRAME, {"html", SL_KEY_HTML, "FILE", 0, "Write a page that works offline", 1}},
-    {SL_TAKES_EXPORTS, {"csv", SL_KEY_CSV, "FILE", 0, "Write a row for each line, for a spreadsheet", 1}},
-    {SL_TAKES_EXPORTS, {"folded", SL_KEY_FOLDED, "FILE", 0, "Write folded stacks, for flame-graph tools", 1}},
-    {SL_FOR_FRAME | SL_FOR_REPORT, {"trace", SL_KEY_TRACE, "FILE", 0, "Write a frame's timeline in Chrome's trace format, for Perfetto", 1}},
-    {SL_FOR_PROFILE | SL_FOR_REPORT, {"heat-map", SL_KEY_HEAT_MAP, "FILE.png", 0, "Write a picture of each pixel's modelled cost; FILE.pfm gets the numbers", 1}},
-    {SL_FOR_PROFILE | SL_FOR_REPORT, {"overdraw", SL_KEY_OVERDRAW, "FILE.png", 0, "Likewise, of the fragments that were shaded at each pixel", 1}},
-    {SL_FOR_PROFILE, {"line", SL_KEY_MAP_LINE, "[FILE:]N", 0, "Make the heat map of this line, with what it calls", 1}},
-    {SL_FOR_PROFILE, {"map-values", SL_KEY_MAP_VALUES, 0, 0, "Put the pixels' numbers in the JSON too", 1}},
-    {SL_FOR_REPORT, {"half", SL_KEY_HALF_FILE, "HALF.json", 0, "Put a saved result of `half --json` on the page too", 1}},
-    {SL_FOR_DIFF, {"metric", SL_KEY_METRIC, "UNIT", 0, "Compare cycles per invocation (the default) or per frame", 1}},
-    {SL_FOR_DIFF, {"fail-above", SL_KEY_FAIL_ABOVE, "PERCENT", 0, "Exit with 3 if a shader, or a whole frame, got dearer by more than this", 1}},
-    {SL_FOR_DIFF, {"all", SL_KEY_ALL, 0, 0, "Show every change, and the shaders without any", 1}},
-    {SL_FOR_HALF, {"lines", SL_KEY_LINES, "A-B,C", 0, "Rewrite these lines; NAME:A-B for those of an included file", 1}},
-    {SL_FOR_HALF, {"function", SL_KEY_FUNCTION, "NAME", 0, "Rewrite this function; may be repeated", 1}},
-    {SL_FOR_HALF, {"all", SL_KEY_ALL, 0, 0, "Rewrite the whole shader", 1}},
-    {SL_FOR_HALF, {"auto", SL_KEY_AUTO, 0, 0, "Find the lines that save most within --max-error, among all or those named", 1}},
-    {SL_FOR_HALF, {"coordinates", SL_KEY_COORDINATES, 0, 0, "Also rewrite what feeds texture coordinates, positions and depth", 1}},
-    {SL_FOR_HALF, {"max-error", SL_KEY_MAX_ERROR, "E", 0, "The budget for an output's error, as 0.01 or 2/255 (default: 1/255)", 1}},
-    {SL_FOR_HALF, {"emit", SL_KEY_EMIT, "FILE.spv", 0, "Write the rewritten module", 1}},
-    {SL_FOR_HALF, {"patch", SL_KEY_PATCH, "FILE", 0, "Write a diff that adds mediump or min16float to the source, and measure that", 1}},
-    {SL_FOR_HALF, {"image", SL_KEY_IMAGE, "FILE.png", 0, "Write a picture of each pixel's error", 1}},
-    {SL_FOR_HALF, {"html", SL_KEY_HTML, "FILE", 0, "Write a page with the profile, the verdicts and that picture", 1}},
-    {SL_FOR_HALF, {"keep", SL_KEY_KEEP, 0, 0, "Leave the rewrite in the app, until `shadeline revert`", 1}},
-    {SL_FOR_HALF, {"shader", SL_KEY_SHADER, "ID", 0, "Which of the shaders of an APP or a FILE (default for an APP: the costliest)", 1}},
-    {SL_FOR_HALF, {"frames", SL_KEY_FRAMES, "N", 0, "Measure N frames in each run (default: 1)", 1}},
-    {SL_FOR_HALF, {"skip-frames", SL_KEY_SKIP_FRAMES, "N", 0, "Let N frames pass first", 1}},
-    {SL_FOR_HALF, {"timed-frames", SL_KEY_TIMED_FRAMES, "N", 0, "Time N frames in each precision, in turns; 0 for none (default: 15)", 1}},
-    {SL_FOR_HALF, {"model", SL_KEY_MODEL, "NAME|FILE", 0, "The GPU model that --auto saves for (default: that of the device's vendor, or rdna2)", 1}},
-    {SL_FOR_HALF, {"player", SL_KEY_PLAYER, 0, 0, "Run FILE in the player even if an app is connected", 1}},
-    {SL_FOR_INSPECT, {"pixel", SL_KEY_PIXEL, "X,Y", 0, "The fragments of this pixel; 0,0 is the top left", 1}},
-    {SL_FOR_INSPECT, {"vertex", SL_KEY_VERTEX, "N", 0, "The vertex with this gl_VertexIndex", 1}},
-    {SL_FOR_INSPECT, {"instance", SL_KEY_INSTANCE, "N", 0, "With --vertex: only this gl_InstanceIndex", 1}},
-    {SL_FOR_INSPECT, {"invocation", SL_KEY_INVOCATION, "X,Y,Z", 0, "The compute invocation with this gl_GlobalInvocationID; Y and Z default to 0", 1}},
-    {SL_FOR_INSPECT, {"draw", SL_KEY_DRAW, "N", 0, "Only this one of the frame's draws or dispatches that use the shader", 1}},
-    {SL_FOR_INSPECT, {"pass", SL_KEY_PASS, "LABEL", 0, "Only the passes with this debug label or name", 1}},
-    {SL_FOR_INSPECT, {"shader", SL_KEY_SHADER, "ID", 0, "Only this shader of an APP, by its whole ID", 1}},
-    {SL_FOR_INSPECT, {"skip-frames", SL_KEY_SKIP_FRAMES, "N", 0, "Let N frames pass first", 1}},
-    {SL_FOR_INSPECT, {"player", SL_KEY_PLAYER, 0, 0, "Run FILE in the player even if an app is connected", 1}},
-    {SL_FOR_INSPECT, {"all", SL_KEY_ALL, 0, 0, "Fold no turn of a loop and no call", 1}},
-    {SL_FOR_CALIBRATE, {"device", SL_KEY_DEVICE, "NAME", 0, "The device with this in its name (default: a discrete GPU before an integrated one)", 1}},
-    {SL_FOR_CALIBRATE, {"timeout", SL_KEY_TIMEOUT, "SECONDS", 0, "Start no more rounds after this long, however noisy the times (default: 25)", 1}},
-    {SL_TAKES_WAIT, {"wait", SL_KEY_WAIT, 0, 0, "Return only once the change has been drawn", 1}},
-    {SL_TAKES_EDIT | SL_FOR_PLAY, {"loop-limit", SL_KEY_LOOP_LIMIT, "N", 0, "End an edit's loops after N iterations in one invocation; 0 for never (default: 32768)", 1}},
-    {SL_TAKES_EDIT, {"force", SL_KEY_FORCE, 0, 0, "Let an edit use descriptors that the app may never have written, and large workgroups", 1}},
-    {SL_TAKES_APP, {"app", SL_KEY_APP, "PID|NAME", 0, "Only this one of the connected apps", 1}},
-    {SL_TAKES_APP, {"timeout", SL_KEY_TIMEOUT, "SECONDS", 0, "Wait no longer than this for the app (default: 30 without progress)", 1}},
-    {SL_TAKES_JSON, {"json", SL_KEY_JSON, 0, 0, "Print JSON", 1}},
+static const sl_option table[] = {
+    {SL_FOR_LSP, "stdio", FLAG(stdio), "Changes nothing; some editors pass it"},
+    {SL_FOR_SERVE, "until-idle", FLAG(until_idle), "Leave once nothing is connected"},
+    {SL_FOR_RUN, "watch", LIST("DIR", watch), "Swap in the shaders saved under DIR; may be repeated"},
+    {SL_FOR_ENV, "plain", FLAG(plain), "Print NAME=VALUE lines, without export or quotes"},
+    {SL_FOR_PLAY, "out", VALUE("IMAGE", sl_read_png, player.out), "Render without a window, to a PNG file"},
+    {SL_FOR_PLAY, "frames", COUNT("N", profile.frames), "Stop after N frames"},
+    {SL_FOR_SOURCE, "lang", VALUE("LANG", sl_read_language, shader.lang), "Decompile to glsl, hlsl, msl or spirv", CHOICES("glsl", "hlsl", "msl", "spirv")},
+    {SL_FOR_BIND, "save", FLAG(shader.save), "Keep the binding in shadeline.json"},
+    {SL_FOR_PROFILE, "frames", COUNT("N", profile.frames), "Count N frames (default: 1; with -- APP, all)"},
+    {SL_FOR_PROFILE, "skip-frames", WHOLE("N", profile.skip_frames), "Let N frames pass first"},
+    {SL_FOR_PROFILE, "pass", TEXT("LABEL", profile.pass), "Count and time only the passes with this debug label or name"},
+    {SL_FOR_PROFILE, "timed-frames", VALUE("N", sl_read_timed_frames, profile), "Then time N frames without counters; 0 for none (default: up to 30, for a moment)"},
+    {SL_FOR_PROFILE, "compare", FLAG(profile.compare), "Time an edit in alternate frames with the app's own shader; the picture flickers"},
+    {SL_FOR_PROFILE, "live", FLAG(live), "Keep the report current, for at most 5% of the app's time; saving FILE swaps it in"},
+    {SL_FOR_PROFILE | SL_FOR_ANALYZE, "model", TEXT("NAME|FILE", profile.model), "Price with this GPU model; `shadeline models` lists them (default: that of the device's vendor, or rdna2)"},
+    {SL_FOR_PROFILE, "player", FLAG(in_player), "Run FILE in the player even if an app is connected"},
+    {SL_FOR_PROFILE | SL_FOR_ANALYZE | SL_FOR_REPORT, "all", FLAG(all), "Show every line, call and piece of advice of every shader"},
+    {SL_FOR_ANALYZE, "driver-stats", FLAG(driver_stats), "Add a driver's registers, spills and occupancy: the GPU's own, or else those of Mesa's RADV for a Radeon, which needs no GPU"},
+    {SL_FOR_ANALYZE, "machine-code", FLAG(machine_code), "As --driver-stats, and show the code that the driver compiles"},
+    {SL_FOR_FRAME, "all", FLAG(all), "Show every pass, pipeline, shader, resource and insight"},
+    {SL_TAKES_EXPORTS | SL_FOR_FRAME, "html", TEXT("FILE", html), "Write a page that works offline"},
+    {SL_TAKES_EXPORTS, "csv", TEXT("FILE", csv), "Write a row for each line, for a spreadsheet"},
+    {SL_TAKES_EXPORTS, "folded", TEXT("FILE", folded), "Write folded stacks, for flame-graph tools"},
+    {SL_FOR_FRAME | SL_FOR_REPORT, "trace", TEXT("FILE", trace), "Write a frame's timeline in Chrome's trace format, for Perfetto"},
+    {SL_FOR_PROFILE | SL_FOR_REPORT, "heat-map", VALUE("FILE.png", sl_read_map_file, heat_map), "Write a picture of each pixel's modelled cost; FILE.pfm gets the numbers"},
+    {SL_FOR_PROFILE | SL_FOR_REPORT, "overdraw", VALUE("FILE.png", sl_read_map_file, overdraw), "Likewise, of the fragments that were shaded at each pixel"},
+    {SL_FOR_PROFILE, "line", VALUE("[FILE:]N", sl_read_map_line, maps), "Make the heat map of this line, with what it calls"},
+    {SL_FOR_PROFILE, "map-values", FLAG(maps.values), "Put the pixels' numbers in the JSON too"},
+    {SL_FOR_REPORT, "half", TEXT("HALF.json", half_file), "Put a saved result of `half --json` on the page too"},
+    {SL_FOR_DIFF, "metric", VALUE("UNIT", sl_read_metric, metric), "Compare cycles per invocation (the default) or per frame", CHOICES("invocation", "frame")},
+    {SL_FOR_DIFF, "fail-above", VALUE("PERCENT", sl_read_percentage, fail_above), "Exit with 3 if a shader, or a whole frame, got dearer by more than this"},
+    {SL_FOR_DIFF, "all", FLAG(all), "Show every change, and the shaders without any"},
+    {SL_FOR_HALF, "lines", VALUE("A-B,C", sl_read_line_ranges, half.request.lines), "Rewrite these lines; NAME:A-B for those of an included file"},
+    {SL_FOR_HALF, "function", LIST("NAME", half.request.functions), "Rewrite this function; may be repeated"},
+    {SL_FOR_HALF, "all", FLAG(all), "Rewrite the whole shader"},
+    {SL_FOR_HALF, "auto", FLAG(half.request.search), "Find the lines that save most within --max-error, among all or those named"},
+    {SL_FOR_HALF, "coordinates", FLAG(half.request.coordinates), "Also rewrite what feeds texture coordinates, positions and depth"},
+    {SL_FOR_HALF, "max-error", VALUE("E", sl_read_fraction, half.request.max_error), "The budget for an output's error, as 0.01 or 2/255 (default: 1/255)"},
+    {SL_FOR_HALF, "emit", TEXT("FILE.spv", half.emit), "Write the rewritten module"},
+    {SL_FOR_HALF, "patch", TEXT("FILE", half.patch), "Write a diff that adds mediump or min16float to the source, and measure that"},
+    {SL_FOR_HALF, "image", TEXT("FILE.png", half.image), "Write a picture of each pixel's error"},
+    {SL_FOR_HALF, "html", TEXT("FILE", html), "Write a page with the profile, the verdicts and that picture"},
+    {SL_FOR_HALF, "keep", FLAG(half.request.keep), "Leave the rewrite in the app, until `shadeline revert`"},
+    {SL_FOR_HALF, "shader", TEXT("ID", chosen_shader), "Which of the shaders of an APP or a FILE (default for an APP: the costliest)"},
+    {SL_FOR_HALF, "frames", COUNT("N", profile.frames), "Measure N frames in each run (default: 1)"},
+    {SL_FOR_HALF, "skip-frames", WHOLE("N", profile.skip_frames), "Let N frames pass first"},
+    {SL_FOR_HALF, "timed-frames", VALUE("N", sl_read_timed_frames, profile), "Time N frames in each precision, in turns; 0 for none (default: 15)"},
+    {SL_FOR_HALF, "model", TEXT("NAME|FILE", profile.model), "The GPU model that --auto saves for (default: that of the device's vendor, or rdna2)"},
+    {SL_FOR_HALF, "player", FLAG(in_player), "Run FILE in the player even if an app is connected"},
+    {SL_FOR_INSPECT, "pixel", VALUE("X,Y", sl_read_pixel, point.pixel), "The fragments of this pixel; 0,0 is the top left"},
+    {SL_FOR_INSPECT, "vertex", VALUE("N", sl_read_index, point.vertex), "The vertex with this gl_VertexIndex"},
+    {SL_FOR_INSPECT, "instance", VALUE("N", sl_read_index, point.instance), "With --vertex: only this gl_InstanceIndex"},
+    {SL_FOR_INSPECT, "invocation", VALUE("X,Y,Z", sl_read_invocation, point.invocation), "The compute invocation with this gl_GlobalInvocationID; Y and Z default to 0"},
+    {SL_FOR_INSPECT, "draw", VALUE("N", sl_read_index, point.draw), "Only this one of the frame's draws or dispatches that use the shader"},
+    {SL_FOR_INSPECT, "pass", TEXT("LABEL", profile.pass), "Only the passes with this debug label or name"},
+    {SL_FOR_INSPECT, "shader", TEXT("ID", chosen_shader), "Only this shader of an APP, by its whole ID"},
+    {SL_FOR_INSPECT, "skip-frames", WHOLE("N", profile.skip_frames), "Let N frames pass first"},
+    {SL_FOR_INSPECT, "player", FLAG(in_player), "Run FILE in the player even if an app is connected"},
+    {SL_FOR_INSPECT, "all", FLAG(all), "Fold no turn of a loop and no call"},
+    {SL_FOR_CALIBRATE, "device", TEXT("NAME", player.device), "The device with this in its name (default: a discrete GPU before an integrated one)"},
+    {SL_FOR_CALIBRATE, "timeout", VALUE("SECONDS", sl_read_duration, shader.timeout), "Start no more rounds after this long, however noisy the times (default: 25)"},
+    {SL_TAKES_WAIT, "wait", FLAG(shader.wait), "Return only once the change has been drawn"},
+    {SL_TAKES_EDIT | SL_FOR_PLAY, "loop-limit", VALUE("N", sl_read_loop_limit, shader.edit), "End an edit's loops after N iterations in one invocation; 0 for never (default: 32768)"},
+    {SL_TAKES_EDIT, "force", FLAG(shader.edit.force), "Let an edit use descriptors that the app may never have written, and large workgroups"},
+    {SL_TAKES_APP, "app", TEXT("PID|NAME", shader.app), "Only this one of the connected apps"},
+    {SL_TAKES_APP, "timeout", VALUE("SECONDS", sl_read_duration, shader.timeout), "Wait no longer than this for the app (default: 30 without progress)"},
+    {SL_TAKES_JSON, "json", FLAG(json), "Print JSON"},
 
-    {SL_TAKES_SOURCE, {0, 0, 0, 0, "Source options, which shadeline.json can hold too:", 2}},
-    {SL_TAKES_SOURCE, {"include", SL_KEY_INCLUDE, "DIR", 0, "Look for included files in DIR", 2}},
-    {SL_TAKES_SOURCE, {"define", SL_KEY_DEFINE, "NAME[=VALUE]", 0, "Define a macro", 2}},
-    {SL_TAKES_SOURCE, {"stage", SL_KEY_STAGE, "STAGE", 0, "vertex, fragment, compute and so on, if the file's name does not tell", 2}},
-    {SL_TAKES_SOURCE, {"entry", SL_KEY_ENTRY, "NAME", 0, "The entry point", 2}},
-    {SL_TAKES_SOURCE, {"lang", SL_KEY_LANG, "LANG", 0, "glsl, hlsl or slang, if the file's name does not tell", 2}},
-    {SL_TAKES_SOURCE, {"compiler", SL_KEY_COMPILER, "NAME", 0, "glslang, which is built in, or dxc or slangc from PATH", 2}},
+    {SL_TAKES_SOURCE, "include", LIST("DIR", shader.options.include), "Look for included files in DIR", .letter = 'I'},
+    {SL_TAKES_SOURCE, "define", LIST("NAME[=VALUE]", shader.options.define), "Define a macro", .letter = 'D'},
+    {SL_TAKES_SOURCE, "stage", VALUE("STAGE", sl_read_stage, shader.options.stage), "vertex, fragment, compute and so on, if the file's name does not tell", .choices = sl_stage_names + 1},
+    {SL_TAKES_SOURCE, "entry", TEXT("NAME", shader.options.entry), "The entry point"},
+    {SL_TAKES_SOURCE, "lang", VALUE("LANG", sl_read_language, shader.options.lang), "glsl, hlsl or slang, if the file's name does not tell", CHOICES("glsl", "hlsl", "slang", "spirv")},
+    {SL_TAKES_SOURCE, "compiler", VALUE("NAME", sl_read_tool, shader.options.compiler), "glslang, which is built in, or dxc or slangc from PATH", .choices = sl_tool_names + 1},
 
-    {SL_TAKES_PLAYER, {0, 0, 0, 0, "Player options:", 3}},
-    {SL_TAKES_PLAYER, {"size", SL_KEY_SIZE, "WxH", 0, "The picture's size (default: 512x512)", 3}},
-    {SL_TAKES_PLAYER, {"time", SL_KEY_TIME, "SECONDS", 0, "The time of the first frame (default: 0)", 3}},
-    {SL_TAKES_PLAYER, {"texture", SL_KEY_TEXTURE, "NAME=IMAGE", 0, "Fill a texture from a PNG or JPEG file", 3}},
-    {SL_TAKES_PLAYER, {"set", SL_KEY_SET, "NAME=VALUE", 0, "Set a uniform, input or constant; commas part a vector's values", 3}},
-
-    {~0u, {"help", SL_KEY_HELP, 0, 0, "Show this help", -1}},
+    {SL_TAKES_PLAYER, "size", VALUE("WxH", sl_read_size, player), "The picture's size (default: 512x512)"},
+    {SL_TAKES_PLAYER, "time", VALUE("SECONDS", sl_read_time, player.time), "The time of the first frame (default: 0)"},
+    {SL_TAKES_PLAYER, "texture", VALUE("NAME=IMAGE", sl_read_assignment, player.textures), "Fill a texture from a PNG or JPEG file"},
+    {SL_TAKES_PLAYER, "set", VALUE("NAME=VALUE", sl_read_assignment, player.sets), "Set a uniform, input or constant; commas part a vector's values"},
 };
 /* clang-format on */
 
-const struct argp_option *sl_options_of(sl_arena *arena, const sl_command *command) {
-    SL_ARRAY(struct argp_option) options = {0};
+sl_options sl_options_in(sl_arena *arena, unsigned sets) {
+    sl_options options = {0};
     for (size_t i = 0; i < SL_COUNT(table); i++) {
-        if (table[i].sets == ~0u || (table[i].sets & command->options)) {
-            SL_PUSH(arena, &options, table[i].option);
+        if (table[i].sets & sets) {
+            SL_PUSH(arena, &options, table[i]);
         }
     }
-    SL_PUSH(arena, &options, (struct argp_option){0});
-    return options.items;
+    return options;
 }
