@@ -1,7 +1,7 @@
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 file(GLOB generators CONFIGURE_DEPENDS generate/*.py)
 add_custom_command(
-    OUTPUT ${generated}/device_calls.h ${generated}/vulkan_tables.c
+    OUTPUT ${generated}/commands.h ${generated}/device_calls.h ${generated}/vulkan_tables.c
     COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/generate/main.py
             ${vulkan_registry} ${generated}
     DEPENDS ${generators} ${vulkan_registry}
@@ -13,7 +13,10 @@ add_library(sl_layer_objects OBJECT
     pipelines.c process.c receipts.c recording.c replay.c series.c session.c shaders.c shared.c sizes.c
     stamps.c state.c statistics.c submit.c swaps.c timer.c versions.c window.c
     meter/batches.c meter/clock.c meter/frames.c meter/meter.c meter/waits.c meter/work.c
-    ${generated}/device_calls.h ${generated}/vulkan_tables.c)
+    ${generated}/commands.h ${generated}/device_calls.h ${generated}/vulkan_tables.c)
+target_sources(sl_layer_objects PRIVATE
+    capture/descriptor_pools.c capture/descriptors.c capture/mappings.c capture/render_passes.c
+    capture/resources.c)
 target_include_directories(sl_layer_objects SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(sl_layer_objects PUBLIC VK_NO_PROTOTYPES)
 target_link_libraries(sl_layer_objects PUBLIC sl_protocol Threads::Threads)

@@ -73,7 +73,8 @@ static VKAPI_ATTR void VKAPI_CALL bind_pipeline(VkCommandBuffer handle, VkPipeli
     sl_recording *recording = sl_recording_find(handle);
     uint32_t binding = bind(recording, SL_OBJECT_PIPELINE, (uint64_t)pipeline);
     if (!recording->refusal) {
-        static const sl_command_type type = {repeat_bind_pipeline, SL_COMMAND_BIND};
+        static const sl_command_type type = {.repeat = repeat_bind_pipeline,
+                                             .role = SL_COMMAND_BIND};
         keep_binds(recording, &type, 1)->items[0] = (sl_bind){{.point = point}, (int32_t)binding};
     }
     recording->calls->CmdBindPipeline(handle, point, (VkPipeline)bound_handle(recording, binding));
@@ -101,7 +102,7 @@ static VKAPI_ATTR void VKAPI_CALL bind_shaders(VkCommandBuffer handle, uint32_t 
                                                const VkShaderEXT *shaders) {
     sl_recording *recording = sl_recording_find(handle);
     count = SL_MIN(count, STAGE_LIMIT);
-    static const sl_command_type type = {repeat_bind_shaders, SL_COMMAND_BIND};
+    static const sl_command_type type = {.repeat = repeat_bind_shaders, .role = SL_COMMAND_BIND};
     sl_binds *kept = recording->refusal ? NULL : keep_binds(recording, &type, count);
     VkShaderEXT chosen[STAGE_LIMIT];
     for (uint32_t i = 0; i < count; i++) {
@@ -129,7 +130,7 @@ static VKAPI_ATTR void VKAPI_CALL execute(VkCommandBuffer handle, uint32_t count
                                           const VkCommandBuffer *secondaries) {
     sl_recording *recording = sl_recording_find(handle);
     if (!recording->refusal) {
-        static const sl_command_type type = {repeat_execute, SL_COMMAND_EXECUTE};
+        static const sl_command_type type = {.repeat = repeat_execute, .role = SL_COMMAND_EXECUTE};
         sl_execution *kept = sl_recording_add(recording, &type, sizeof *kept);
         *kept = (sl_execution){recording->secondaries.count, count};
     }

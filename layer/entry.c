@@ -1,6 +1,6 @@
 /* Where the loader comes in: instances, and finding the hooks by name. */
 #include "base/log.h"
-#include "layer/gpu.h"
+#include "layer/capture/resources.h"
 #include "layer/process.h"
 
 #include <stdlib.h>
@@ -83,8 +83,10 @@ static PFN_vkVoidFunction find_in(const sl_hook *hooks, const char *name) {
 
 static PFN_vkVoidFunction find_device_hook(const char *name) {
     static const sl_hook *const tables[] = {
-        sl_binding_hooks, sl_command_hooks,  sl_device_hooks,    sl_label_hooks,  sl_name_hooks,
-        sl_object_hooks,  sl_pipeline_hooks, sl_recording_hooks, sl_submit_hooks, sl_wait_hooks,
+        sl_binding_hooks,    sl_command_hooks,         sl_device_hooks,    sl_label_hooks,
+        sl_descriptor_hooks, sl_descriptor_pool_hooks, sl_mapping_hooks,   sl_resource_hooks,
+        sl_object_hooks,     sl_pipeline_hooks,        sl_recording_hooks, sl_submit_hooks,
+        sl_wait_hooks,
     };
     PFN_vkVoidFunction hook = NULL;
     for (size_t i = 0; !hook && i < SL_COUNT(tables); i++) {
@@ -107,6 +109,9 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL device_address(VkDevice device, 
         sl_log_debug("%s is newer than the layer, so no command buffer can be replayed", name);
         gpu->has_unknown_commands = true;
         gpu->counts_at_bind = true;
+    }
+    if (!hook && sl_starts_with(name, "vkMapMemory")) {
+        gpu->resources->maps_unseen = true;
     }
     return hook ? hook : next;
 }

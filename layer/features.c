@@ -129,6 +129,10 @@ static sl_strings requested_facts(sl_arena *arena, const VkDeviceCreateInfo *req
     return facts;
 }
 
+bool sl_features_enabled(sl_arena *arena, const VkDeviceCreateInfo *request, const char *fact) {
+    return sl_strings_contain(requested_facts(arena, request), fact);
+}
+
 /* A struct of unknown size is copied with whatever follows it. The kernel does the reading, and
  * stops at a page that is not there. */
 static void *copy_unknown_struct(sl_arena *arena, const void *original) {
@@ -240,6 +244,7 @@ const char *sl_features_request(sl_arena *arena, const sl_offer *offer,
     enable_extension(arena, offer, request, VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME);
     enable(arena, offer, request, "vertexPipelineStoresAndAtomics", FEATURES_2);
     enable(arena, offer, request, "fragmentStoresAndAtomics", FEATURES_2);
+    enable(arena, offer, request, "pipelineStatisticsQuery", FEATURES_2);
     if (enable(arena, offer, request, "shaderInt64", FEATURES_2) &&
         enable(arena, offer, request, "shaderBufferInt64Atomics", ATOMIC_FEATURES)) {
         enable_extension(arena, offer, request, VK_KHR_SHADER_ATOMIC_INT64_EXTENSION_NAME);

@@ -45,6 +45,8 @@ sl_offer sl_offer_query(sl_arena *arena, const sl_instance_calls *calls, VkPhysi
 const char *sl_features_request(sl_arena *arena, const sl_offer *offer,
                                 VkDeviceCreateInfo *request);
 
+bool sl_features_enabled(sl_arena *arena, const VkDeviceCreateInfo *request, const char *fact);
+
 /* Why no pipeline of the device that `request` creates may be replaced, or NULL. */
 const char *sl_features_obstacle(sl_arena *arena, const VkDeviceCreateInfo *request);
 

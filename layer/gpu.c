@@ -1,12 +1,12 @@
 #include "layer/gpu.h"
 
 #include "base/clock.h"
+#include "layer/capture/resources.h"
 #include "layer/features.h"
 #include "layer/guards.h"
 #include "layer/job.h"
 #include "layer/labels.h"
 #include "layer/meter/meter.h"
-#include "layer/names.h"
 #include "layer/process.h"
 #include "layer/receipts.h"
 #include "layer/replay.h"
@@ -178,6 +178,8 @@ static VkResult create_device(sl_gpu *gpu, const sl_instance *instance, VkPhysic
     gpu->description.missing = missing;
     gpu->calibrates = offer.calibrates && !missing;
     gpu->is_cpu = offer.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+    gpu->has_statistics_queries =
+        sl_features_enabled(gpu->arena, &request, "pipelineStatisticsQuery");
     return VK_SUCCESS;
 }
 
@@ -207,6 +209,7 @@ VkResult sl_gpu_create(const sl_instance *instance, VkPhysicalDevice physical,
         is_group(info) ? "it runs on a device group" : sl_features_obstacle(gpu->arena, info);
     instance->calls.GetPhysicalDeviceMemoryProperties(physical, &gpu->memory);
     list_families(gpu, info);
+    sl_resources_create(gpu);
     describe_timestamps(gpu, &instance->calls, physical);
     sl_map_insert(&gpus, sl_dispatch_key(gpu->handle), gpu);
 
@@ -256,7 +259,7 @@ static VKAPI_ATTR void VKAPI_CALL destroy_device(VkDevice device,
 
     sl_recordings_clear(gpu);
     sl_labels_forget(gpu);
-    sl_names_clear(gpu);
+    sl_resources_destroy(gpu);
     for (size_t kind = 0; kind < SL_OBJECT_KINDS; kind++) {
         sl_map_clear(&gpu->objects.of_kind[kind], sl_release);
     }
@@ -277,7 +280,12 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_query_pool(VkDevice device,
         sl_job_reconsider(gpu);
     }
     sl_unlock();
-    return gpu->calls.CreateQueryPool(device, info, allocator, pool);
+    VkResult result = gpu->calls.CreateQueryPool(device, info, allocator, pool);
+    if (result == VK_SUCCESS) {
+        sl_query_pool made = {.type = info->queryType};
+        sl_resource_add(gpu, SL_RESOURCE_QUERY_POOL, (uint64_t)*pool, &made, sizeof made);
+    }
+    return result;
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL create_swapchain(VkDevice device,
@@ -290,7 +298,11 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_swapchain(VkDevice device,
     gpu->vsync = !gpu->is_cpu && (info->presentMode == VK_PRESENT_MODE_FIFO_KHR ||
                                   info->presentMode == VK_PRESENT_MODE_FIFO_RELAXED_KHR);
     sl_unlock();
-    return gpu->calls.CreateSwapchainKHR(device, info, allocator, swapchain);
+    VkResult result = gpu->calls.CreateSwapchainKHR(device, info, allocator, swapchain);
+    if (result == VK_SUCCESS) {
+        sl_resources_add_swapchain(gpu, info, *swapchain);
+    }
+    return result;
 }
 
 const sl_hook sl_device_hooks[] = {

@@ -9,9 +9,9 @@
 #include <vulkan/vk_layer.h>
 
 typedef struct sl_guard sl_guard;
-typedef struct sl_name sl_name;
 typedef struct sl_open_labels sl_open_labels;
 typedef struct sl_receipt sl_receipt;
+typedef struct sl_resources sl_resources;
 
 typedef enum sl_pass_kind {
     SL_PASS_RENDER,
@@ -56,14 +56,15 @@ struct sl_gpu {
     double timestamp_period;   /* in nanoseconds */
     bool calibrates;           /* it has VK_EXT_calibrated_timestamps, for the monotonic clock */
     bool is_cpu;
+    bool has_statistics_queries;
     const char *unsupported; /* why all its pipelines pass through untouched, or NULL */
 
     /* Without the lock. */
     sl_objects objects;
+    sl_resources *resources;
     sl_map command_pools;
     atomic_bool has_unknown_commands; /* a replay would drop them */
     atomic_bool counts_at_bind;       /* since some of its command buffers cannot be replayed */
-    atomic_bool has_names;
     _Atomic(sl_open_labels *) labels; /* changed under the lock */
 
     /* Under the lock. */
@@ -74,7 +75,6 @@ struct sl_gpu {
     double frame_ended_at;
     bool frame_has_work;
     uint32_t frame_passes[SL_PASS_KINDS]; /* so far, while they are followed */
-    sl_name *names;
     sl_window window;
     sl_timed_frames timed;
     sl_pipeline *pipelines;

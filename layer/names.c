@@ -1,104 +1,81 @@
 #include "layer/names.h"
 
+#include "layer/capture/descriptors.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-struct sl_name {
-    struct sl_name_key {
-        uint64_t type;
-        uint64_t handle;
-    } key;
-    UT_hash_handle hh;
-    char text[];
-};
-
-static sl_name *find(const sl_gpu *gpu, VkObjectType type, uint64_t handle) {
-    struct sl_name_key key;
-    memcpy(&key, (uint64_t[]){type, handle}, sizeof key); /* it is hashed byte by byte */
-    sl_name *name = NULL;
-    HASH_FIND(hh, gpu->names, &key, sizeof key, name);
-    return name;
-}
-
-/* Locked. */
-static void rename_by_handle(sl_gpu *gpu, VkObjectType type, uint64_t handle, const char *text) {
-    sl_name *name = find(gpu, type, handle);
-    if (name) {
-        HASH_DEL(gpu->names, name);
-        free(name);
-    }
-    if (text && *text) {
-        size_t size = strlen(text) + 1;
-        name = sl_allocate(1, sizeof *name + size);
-        name->key = (struct sl_name_key){type, handle};
-        memcpy(name->text, text, size);
-        HASH_ADD(hh, gpu->names, key, sizeof name->key, name);
-        gpu->has_names = true;
+/* With the resources' lock. */
+static sl_resource *find_resource(const sl_gpu *gpu, VkObjectType type, uint64_t handle) {
+    switch (type) {
+    case VK_OBJECT_TYPE_BUFFER:
+        return SL_RESOURCE(gpu, BUFFER, handle, SL_NOW);
+    case VK_OBJECT_TYPE_FRAMEBUFFER:
+        return SL_RESOURCE(gpu, FRAMEBUFFER, handle, SL_NOW);
+    case VK_OBJECT_TYPE_IMAGE:
+        return SL_RESOURCE(gpu, IMAGE, handle, SL_NOW);
+    case VK_OBJECT_TYPE_IMAGE_VIEW:
+        return SL_RESOURCE(gpu, IMAGE_VIEW, handle, SL_NOW);
+    default:
+        return NULL;
     }
 }
 
-void sl_name_set(sl_gpu *gpu, const VkDebugUtilsObjectNameInfoEXT *info) {
-    VkObjectType type = info->objectType;
-    sl_render_pass *pass = type == VK_OBJECT_TYPE_RENDER_PASS
-                               ? SL_FIND(&gpu->objects, SL_OBJECT_RENDER_PASS, info->objectHandle)
-                               : NULL;
-    if (!pass && type != VK_OBJECT_TYPE_FRAMEBUFFER && type != VK_OBJECT_TYPE_IMAGE_VIEW) {
+static void replace(char **name, const char *text) {
+    free(*name);
+    *name = text ? memcpy(sl_allocate(1, strlen(text) + 1), text, strlen(text)) : NULL;
+}
+
+/* With the resources' lock. An image without a name goes by that of its first view to have one. */
+static void rename_resource(const sl_gpu *gpu, VkObjectType type, uint64_t handle,
+                            const char *text) {
+    sl_resource *resource = find_resource(gpu, type, handle);
+    if (!resource) {
         return;
     }
-    const char *text = info->pObjectName && *info->pObjectName ? info->pObjectName : NULL;
+    replace(&resource->name, text);
+    sl_image *image =
+        type == VK_OBJECT_TYPE_IMAGE_VIEW
+            ? SL_RESOURCE(gpu, IMAGE, ((sl_image_view *)resource)->image, resource->birth)
+            : NULL;
+    if (image && !image->resource.name) {
+        replace(&image->resource.name, text);
+    }
+}
+
+static void rename_pass(sl_render_pass *pass, const char *text) {
     sl_lock();
-    if (!pass) {
-        rename_by_handle(gpu, type, info->objectHandle, text);
-    } else if (!sl_string_equal(pass->name, text)) {
+    if (pass && !sl_string_equal(pass->name, text)) {
         pass->name = sl_string_copy(pass->shared.arena, text);
     }
     sl_unlock();
 }
 
-const char *sl_name_of(sl_gpu *gpu, VkObjectType type, uint64_t handle) {
+void sl_name_set(sl_gpu *gpu, const VkDebugUtilsObjectNameInfoEXT *info) {
+    const char *text = info->pObjectName && *info->pObjectName ? info->pObjectName : NULL;
+    if (info->objectType == VK_OBJECT_TYPE_RENDER_PASS) {
+        rename_pass(SL_FIND(&gpu->objects, SL_OBJECT_RENDER_PASS, info->objectHandle), text);
+        return;
+    }
+    sl_descriptor_set *set = info->objectType == VK_OBJECT_TYPE_DESCRIPTOR_SET
+                                 ? sl_descriptor_set_find(gpu, (VkDescriptorSet)info->objectHandle)
+                                 : NULL;
+    sl_resources_lock(gpu);
+    if (set) {
+        replace(&set->name, text);
+    }
+    rename_resource(gpu, info->objectType, info->objectHandle, text);
+    sl_resources_unlock(gpu);
+}
+
+const char *sl_name_of(sl_arena *arena, sl_gpu *gpu, VkObjectType type, uint64_t handle) {
     if (type == VK_OBJECT_TYPE_RENDER_PASS) {
         const sl_render_pass *pass = SL_FIND(&gpu->objects, SL_OBJECT_RENDER_PASS, handle);
         return pass ? pass->name : NULL;
     }
-    const sl_name *name = find(gpu, type, handle);
-    return name ? name->text : NULL;
+    sl_resources_lock(gpu);
+    const sl_resource *resource = find_resource(gpu, type, handle);
+    const char *name = resource ? sl_string_copy(arena, resource->name) : NULL;
+    sl_resources_unlock(gpu);
+    return name;
 }
-
-void sl_names_clear(sl_gpu *gpu) {
-    sl_name *name = gpu->names;
-    HASH_CLEAR(hh, gpu->names);
-    while (name) {
-        sl_name *next = name->hh.next;
-        free(name);
-        name = next;
-    }
-}
-
-/* The driver may give the handle to another object. */
-static sl_gpu *forget(VkDevice device, VkObjectType type, uint64_t handle) {
-    sl_gpu *gpu = sl_gpu_find(device);
-    if (gpu->has_names) {
-        sl_lock();
-        rename_by_handle(gpu, type, handle, NULL);
-        sl_unlock();
-    }
-    return gpu;
-}
-
-static VKAPI_ATTR void VKAPI_CALL destroy_framebuffer(VkDevice device, VkFramebuffer handle,
-                                                      const VkAllocationCallbacks *allocator) {
-    sl_gpu *gpu = forget(device, VK_OBJECT_TYPE_FRAMEBUFFER, (uint64_t)handle);
-    gpu->calls.DestroyFramebuffer(device, handle, allocator);
-}
-
-static VKAPI_ATTR void VKAPI_CALL destroy_view(VkDevice device, VkImageView handle,
-                                               const VkAllocationCallbacks *allocator) {
-    sl_gpu *gpu = forget(device, VK_OBJECT_TYPE_IMAGE_VIEW, (uint64_t)handle);
-    gpu->calls.DestroyImageView(device, handle, allocator);
-}
-
-const sl_hook sl_name_hooks[] = {
-    SL_HOOK(DestroyFramebuffer, destroy_framebuffer),
-    SL_HOOK(DestroyImageView, destroy_view),
-    {0},
-};

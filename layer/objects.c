@@ -1,5 +1,7 @@
 #include "layer/objects.h"
 
+#include "layer/capture/descriptors.h"
+#include "layer/capture/render_passes.h"
 #include "layer/gpu.h"
 #include "layer/hash.h"
 
@@ -113,6 +115,7 @@ static sl_shared *describe_set_layout(sl_objects *objects,
         }
     }
     SL_SORT(layout->bindings, compare_bindings);
+    sl_layout_place_descriptors(layout, info);
     return &layout->shared;
 }
 
@@ -122,7 +125,8 @@ sl_layout *sl_layout_create(sl_objects *objects, const VkDescriptorSetLayout *se
     sl_layout *layout = SL_SHARED_NEW(sl_layout);
     sl_arena *arena = layout->shared.arena;
     for (uint32_t i = 0; i < set_count; i++) {
-        const sl_layout *set = sl_hold(arena, SL_FIND(objects, SL_OBJECT_SET_LAYOUT, sets[i]));
+        sl_layout *set = sl_hold(arena, SL_FIND(objects, SL_OBJECT_SET_LAYOUT, sets[i]));
+        SL_PUSH(arena, &layout->sets, set);
         for (size_t j = 0; set && j < set->bindings.count; j++) {
             sl_layout_binding binding = set->bindings.items[j];
             binding.set = i;
@@ -145,13 +149,6 @@ static sl_shared *describe_pipeline_layout(sl_objects *objects,
                 ->shared;
 }
 
-static size_t descriptor_size(VkDescriptorType type) {
-    if (sl_descriptor_is_image(type)) {
-        return sizeof(VkDescriptorImageInfo);
-    }
-    return sl_descriptor_is_buffer(type) ? sizeof(VkDescriptorBufferInfo) : sizeof(VkBufferView);
-}
-
 static void add_read(sl_update_template *update, size_t start, size_t size) {
     sl_extent *last = update->reads.count ? &update->reads.items[update->reads.count - 1] : NULL;
     update->span.start = last ? SL_MIN(update->span.start, start) : start;
@@ -166,9 +163,13 @@ static void add_read(sl_update_template *update, size_t start, size_t size) {
 static sl_shared *describe_template(sl_objects *objects,
                                     const VkDescriptorUpdateTemplateCreateInfo *info) {
     sl_update_template *update = SL_SHARED_NEW(sl_update_template);
+    for (uint32_t i = 0; i < info->descriptorUpdateEntryCount; i++) {
+        SL_PUSH(update->shared.arena, &update->entries, info->pDescriptorUpdateEntries[i]);
+    }
     if (info->templateType == VK_DESCRIPTOR_UPDATE_TEMPLATE_TYPE_DESCRIPTOR_SET) {
         return &update->shared; /* no command can name it */
     }
+    update->point = info->pipelineBindPoint;
     sl_hold(update->shared.arena,
             SL_FIND(objects, SL_OBJECT_PIPELINE_LAYOUT, info->pipelineLayout));
     for (uint32_t i = 0; i < info->descriptorUpdateEntryCount; i++) {
@@ -179,14 +180,14 @@ static sl_shared *describe_template(sl_objects *objects,
         }
         for (uint32_t j = 0; j < entry->descriptorCount; j++) {
             add_read(update, entry->offset + j * entry->stride,
-                     descriptor_size(entry->descriptorType));
+                     sl_descriptor_size(entry->descriptorType));
         }
     }
     return &update->shared;
 }
 
 /* The two generations of render pass differ in their types, and not in the members read here. */
-#define DESCRIBE_RENDER_PASS(function, info_type)                                                  \
+#define DESCRIBE_RENDER_PASS(function, info_type, detail)                                          \
     static sl_shared *function(sl_objects *objects, const info_type *info) {                       \
         (void)objects;                                                                             \
         sl_render_pass *pass = SL_SHARED_NEW(sl_render_pass);                                      \
@@ -200,12 +201,13 @@ static sl_shared *describe_template(sl_objects *objects,
                 from->pDepthStencilAttachment &&                                                   \
                 from->pDepthStencilAttachment->attachment != VK_ATTACHMENT_UNUSED;                 \
         }                                                                                          \
+        detail(pass, info);                                                                        \
         return &pass->shared;                                                                      \
     }
 
 /* clang-format off */
-DESCRIBE_RENDER_PASS(describe_render_pass, VkRenderPassCreateInfo)
-DESCRIBE_RENDER_PASS(describe_render_pass2, VkRenderPassCreateInfo2)
+DESCRIBE_RENDER_PASS(describe_render_pass, VkRenderPassCreateInfo, sl_render_pass_detail)
+DESCRIBE_RENDER_PASS(describe_render_pass2, VkRenderPassCreateInfo2, sl_render_pass_detail2)
 
 /* X(what follows vkCreate and vkDestroy, the extension's suffix, kind, describe) */
 #define KEPT_OBJECTS(X)                                                                            \

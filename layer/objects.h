@@ -43,6 +43,12 @@ typedef struct sl_layout {
     SL_ARRAY(sl_layout_binding) bindings;
     SL_ARRAY(sl_push_range) push_ranges;
     uint64_t hash; /* of both */
+
+    /* Of a set: where each binding's descriptors start, and then where the last one's end. */
+    sl_numbers starts;
+    bool ends_variable; /* a set says how many the last binding has */
+
+    SL_ARRAY(struct sl_layout *) sets; /* of a pipeline; NULL for one that is left out */
 } sl_layout;
 
 typedef struct sl_extent {
@@ -52,6 +58,8 @@ typedef struct sl_extent {
 
 typedef struct sl_update_template {
     sl_shared shared;
+    SL_ARRAY(VkDescriptorUpdateTemplateEntry) entries;
+    VkPipelineBindPoint point; /* for pushing */
     SL_ARRAY(sl_extent) reads; /* the bytes of the app's data that it takes descriptors from */
     sl_extent span;            /* of them all */
 } sl_update_template;
@@ -59,11 +67,16 @@ typedef struct sl_update_template {
 typedef struct sl_subpass {
     bool has_color;
     bool has_depth_stencil;
+    uint32_t view_mask;
 } sl_subpass;
+
+typedef struct sl_pass_attachment sl_pass_attachment;
 
 typedef struct sl_render_pass {
     sl_shared shared;
     SL_ARRAY(sl_subpass) subpasses;
+    sl_pass_attachment *attachments;
+    uint32_t attachment_count;
     const char *name; /* under the lock */
 } sl_render_pass;
 
@@ -86,6 +99,19 @@ static inline bool sl_descriptor_is_image(VkDescriptorType type) {
 static inline bool sl_descriptor_is_buffer(VkDescriptorType type) {
     return type >= VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER &&
            type <= VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC;
+}
+
+static inline bool sl_descriptor_is_texels(VkDescriptorType type) {
+    return type == VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER ||
+           type == VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER;
+}
+
+/* Of what the app writes one with. */
+static inline size_t sl_descriptor_size(VkDescriptorType type) {
+    if (sl_descriptor_is_image(type)) {
+        return sizeof(VkDescriptorImageInfo);
+    }
+    return sl_descriptor_is_buffer(type) ? sizeof(VkDescriptorBufferInfo) : sizeof(VkBufferView);
 }
 
 sl_code *sl_code_create(const void *words, size_t size);

@@ -111,23 +111,27 @@ static void begin_pass(walk *state, sl_pass_kind kind, const char *own_name) {
 
 static void begin_render_pass(walk *state, const VkRenderPassBeginInfo *info) {
     sl_gpu *gpu = state->gpu;
-    const char *name = sl_name_of(gpu, VK_OBJECT_TYPE_RENDER_PASS, (uint64_t)info->renderPass);
+    const char *name =
+        sl_name_of(state->arena, gpu, VK_OBJECT_TYPE_RENDER_PASS, (uint64_t)info->renderPass);
     begin_pass(state, SL_PASS_RENDER,
                name ? name
-                    : sl_name_of(gpu, VK_OBJECT_TYPE_FRAMEBUFFER, (uint64_t)info->framebuffer));
+                    : sl_name_of(state->arena, gpu, VK_OBJECT_TYPE_FRAMEBUFFER,
+                                 (uint64_t)info->framebuffer));
     state->open->pass.area = info->renderArea;
 }
 
-static const char *attachment_name(sl_gpu *gpu, const VkRenderingInfo *info) {
+static const char *attachment_name(const walk *state, const VkRenderingInfo *info) {
     const VkRenderingAttachmentInfo *first =
         info->colorAttachmentCount ? info->pColorAttachments : info->pDepthAttachment;
-    return first ? sl_name_of(gpu, VK_OBJECT_TYPE_IMAGE_VIEW, (uint64_t)first->imageView) : NULL;
+    return first ? sl_name_of(state->arena, state->gpu, VK_OBJECT_TYPE_IMAGE_VIEW,
+                              (uint64_t)first->imageView)
+                 : NULL;
 }
 
 static void begin_rendering(walk *state, const VkRenderingInfo *info) {
     bool resumes = info->flags & VK_RENDERING_RESUMING_BIT;
     if (!resumes || !state->open) {
-        begin_pass(state, SL_PASS_RENDER, attachment_name(state->gpu, info));
+        begin_pass(state, SL_PASS_RENDER, attachment_name(state, info));
         state->open->pass.begin.workload = resumes ? NULL : state->position.workload;
     }
     state->open->pass.area = info->renderArea;

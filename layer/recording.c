@@ -51,8 +51,7 @@ static void prune_write(VkWriteDescriptorSet *write) {
     if (!sl_descriptor_is_buffer(type)) {
         write->pBufferInfo = NULL;
     }
-    if (type != VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER &&
-        type != VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER) {
+    if (!sl_descriptor_is_texels(type)) {
         write->pTexelBufferView = NULL;
     }
 }

@@ -6,6 +6,7 @@
 #ifndef SL_LAYER_RECORDING_H
 #define SL_LAYER_RECORDING_H
 
+#include "generated/commands.h"
 #include "layer/pipelines.h"
 
 #include <stdalign.h>
@@ -46,6 +47,8 @@ typedef enum sl_command_role {
 typedef struct sl_command_type {
     sl_repeat *repeat;
     sl_command_role role;
+    sl_command_id id; /* which says what struct its arguments are */
+    const char *name;
 } sl_command_type;
 
 typedef struct sl_command {

@@ -69,7 +69,9 @@ static SL_STRUCT(shader_type, sl_captured_shader,
     SL_FIELD(sl_captured_shader, name),
     SL_LIST_OF(sl_captured_shader, bindings, &used_binding_type),
     SL_FIELD(sl_captured_shader, push_constants),
-    SL_FIELD(sl_captured_shader, discards));
+    SL_FIELD(sl_captured_shader, discards),
+    SL_FIELD(sl_captured_shader, faces),
+    SL_FIELD(sl_captured_shader, addresses));
 
 static SL_STRUCT(stage_type, sl_captured_stage,
     SL_FIELD(sl_captured_stage, shader),

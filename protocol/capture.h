@@ -87,6 +87,8 @@ typedef struct sl_captured_shader {
     SL_ARRAY(sl_used_binding) bindings;
     bool push_constants; /* it reaches them */
     bool discards;       /* it can */
+    bool faces;          /* it reads which side of a triangle it is on */
+    bool addresses;      /* it can reach buffers by their addresses */
 } sl_captured_shader;
 
 typedef struct sl_captured_stage {
@@ -182,6 +184,10 @@ typedef enum sl_draw_flag {
 
     SL_DRAW_CONDITIONAL = 1 << 13, /* under conditional rendering */
     SL_DRAW_IN_QUERY = 1 << 14,    /* inside a query of the app's, of any type */
+
+    /* Something lies between it and the draw before that no one draw could span: a barrier, a
+     * clear, a query's beginning or end, or a command buffer's. */
+    SL_DRAW_AFTER_BARRIER = 1 << 15,
 } sl_draw_flag;
 
 /* Whether a draw has the device's pipeline statistics, or why not. */

@@ -38,18 +38,35 @@ def as_member(parameter: Variable) -> Variable:
                    length=parameter.extent)
 
 
-def write_arguments(command: Command, schemas: Schemas) -> str | None:
-    """Defines the struct that holds a call's arguments, and returns the name of its schema."""
+def kept_commands(registry: Registry) -> list[Command]:
+    return [command for command in registry.commands
+            if command.name.startswith("Cmd") and command.name not in WRITTEN_BY_HAND]
+
+
+def arguments_of(command: Command) -> Struct:
     members = [as_member(parameter) for parameter in command.parameters[1:]]
-    name = f"arguments_{command.original}"
-    fields = " ".join(f"{member.declaration};" for member in members) or "char none;"
-    schemas.lines.append(f"typedef struct {{ {fields} }} {name};")
-    return schemas.describe(Struct(name, members, None, [], False))
+    return Struct(f"sl_{command.original}", members, None, [], False)
+
+
+def write_command_header(registry: Registry) -> list[str]:
+    """For vkCmdDraw, the ID SL_CmdDraw and the struct sl_CmdDraw. An alias has its original's."""
+    commands = kept_commands(registry)
+    originals = {command.original: arguments_of(command) for command in commands}
+    aliases = [command for command in commands if command.name != command.original]
+    fields = {name: " ".join(f"{member.declaration};" for member in struct.members)
+              for name, struct in originals.items()}
+    return ["#pragma once", "#include <vulkan/vulkan_core.h>", "typedef enum sl_command_id {",
+            "    SL_WRITTEN_BY_HAND,", *(f"    SL_{name}," for name in originals),
+            "    SL_COMMAND_IDS,",
+            *(f"    SL_{alias.name} = SL_{alias.original}," for alias in aliases),
+            "} sl_command_id;",
+            *(f"typedef struct {{ {fields[name] or 'char none;'} }} sl_{name};" for name in fields),
+            *(f"typedef sl_{alias.original} sl_{alias.name};" for alias in aliases)]
 
 
 def write_command(command: Command, schema: str | None) -> str:
     names = [parameter.name for parameter in command.parameters]
-    arguments = f"arguments_{command.original}"
+    arguments = f"sl_{command.original}"
     kept = "".join(f", kept->{name}" for name in names[1:])
     signature = ", ".join(parameter.declaration for parameter in command.parameters)
     follow = f"sl_recording_follow(recording, &{schema}, kept);" if schema else ""
@@ -60,7 +77,7 @@ static void repeat_{command.name}(sl_replay *replay, const void *arguments) {{
     replay->calls->{command.name}(replay->target{kept});
 }}
 static const sl_command_type type_{command.name} = {{
-    repeat_{command.name}, SL_COMMAND_{role_of(command)}}};
+    repeat_{command.name}, SL_COMMAND_{role_of(command)}, SL_{command.name}, "vk{command.name}"}};
 static VKAPI_ATTR {command.result} VKAPI_CALL hook_{command.name}({signature}) {{
     sl_recording *recording = sl_recording_find({names[0]});
     {"recording->runs_shaders = true;" if command.name.startswith(RUNS_SHADERS) else ""}
@@ -75,10 +92,8 @@ static VKAPI_ATTR {command.result} VKAPI_CALL hook_{command.name}({signature}) {
 
 
 def write_commands(registry: Registry, schemas: Schemas) -> list[str]:
-    commands = [command for command in registry.commands
-                if command.name.startswith("Cmd") and command.name not in WRITTEN_BY_HAND]
-    originals = {command.original: command for command in commands}
-    described = {name: write_arguments(command, schemas) for name, command in originals.items()}
+    commands = kept_commands(registry)
+    described = {command.original: schemas.describe(arguments_of(command)) for command in commands}
     return [*(write_command(command, described[command.original]) for command in commands),
             "const sl_hook sl_command_hooks[] = {",
             *(f"    SL_HOOK({command.name}, hook_{command.name})," for command in commands),

@@ -3,7 +3,8 @@
 import sys
 from pathlib import Path
 
-from commands import write_commands
+from capture import write_capture
+from commands import write_command_header, write_commands
 from features import write_features
 from registry import Registry
 from schemas import Schemas
@@ -24,15 +25,18 @@ def write_tables(registry: Registry) -> list[str]:
         if struct := registry.struct(name):
             schemas.describe(struct, exported=True)
     commands = write_commands(registry, schemas)
-    return ['#include "layer/features.h"', '#include "layer/recording.h"', *schemas.lines,
-            *schemas.lookup_function(), *commands, *write_features(registry)]
+    headers = ("capture/tables", "features", "hash", "recording")
+    return [*(f'#include "layer/{header}.h"' for header in headers), *schemas.lines,
+            *schemas.lookup_function(), *commands, *write_features(registry),
+            *write_capture(registry)]
 
 
 def main() -> None:
     registry = Registry(sys.argv[1])
     folder = Path(sys.argv[2])
     folder.mkdir(parents=True, exist_ok=True)
-    for name, lines in (("device_calls.h", write_calls(registry)),
+    for name, lines in (("commands.h", write_command_header(registry)),
+                        ("device_calls.h", write_calls(registry)),
                         ("vulkan_tables.c", write_tables(registry))):
         (folder / name).write_text("\n".join(["/* Generated from vk.xml. */", *lines, ""]))
 

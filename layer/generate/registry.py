@@ -70,11 +70,15 @@ class Registry:
         self.structs: dict[str, Struct] = {}
         self.commands: list[Command] = []
         declared = self._declared_names()
+        self._values = declared | {value.get("name", "") for value in self.root.findall("enums/enum")}
         self._read_types(declared)
         self._read_commands(declared)
 
     def struct(self, name: str) -> Struct | None:
         return self.structs.get(self.aliases.get(name, name))
+
+    def declares_value(self, name: str) -> bool:
+        return name in self._values
 
     def extensions_of(self, name: str) -> list[Struct]:
         return [struct for struct in self.structs.values() if name in struct.extends]

@@ -45,7 +45,7 @@ class Schemas:
 
     def _define(self, struct: Struct, rows: list[str], exported: bool) -> str:
         symbol = f"sl_schema_{struct.name}"
-        name = struct.name.replace("arguments_", "vk")
+        name = struct.name.replace("sl_", "vk")
         self.lines += [
             f"static const sl_schema_member members_{struct.name}[] = {{", *rows, "};",
             f"{'' if exported else 'static '}const sl_schema {symbol} = {{\"{name}\", "

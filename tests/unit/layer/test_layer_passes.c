@@ -1,5 +1,6 @@
 /* What lavapipe cannot show: clocks that wrap or tick slowly, queues without timestamps, and
  * commands in orders that its validation would object to. */
+#include "layer/capture/resources.h"
 #include "layer/labels.h"
 #include "layer/pass_filter.h"
 #include "layer/shaders.h"
@@ -18,8 +19,9 @@ typedef struct bench {
     sl_workload workload;
 } bench;
 
-static void forget_labels(void *gpu) {
+static void clear_gpu(void *gpu) {
     sl_labels_forget(gpu);
+    sl_resources_destroy(gpu);
 }
 
 /* A command buffer that can bind two pipelines, the first with a known shader. */
@@ -27,7 +29,8 @@ static bench *begin(sl_arena *arena) {
     bench *b = SL_NEW(arena, bench);
     b->arena = arena;
     b->gpu.description.name = "gpu";
-    sl_arena_defer(arena, forget_labels, &b->gpu);
+    sl_resources_create(&b->gpu);
+    sl_arena_defer(arena, clear_gpu, &b->gpu);
     b->recording = (sl_recording){.gpu = &b->gpu, .copier.arena = arena, .runs_shaders = true};
     b->recording.last_link = &b->recording.commands;
     SL_PUSH(arena, &b->pipeline.stages, {.shader = &b->shader});
@@ -37,7 +40,7 @@ static bench *begin(sl_arena *arena) {
 }
 
 static void *add(bench *b, sl_command_role role, size_t size) {
-    sl_command_type type = {NULL, role};
+    sl_command_type type = {.role = role};
     return sl_recording_add(&b->recording, sl_arena_copy(b->arena, &type, sizeof type), size);
 }
 
