@@ -112,13 +112,13 @@ typedef struct sl_frame_pass {
     SL_ARRAY(sl_frame_draw) draws;
 } sl_frame_pass;
 
-/* A later pass uses an image that an earlier one has written. */
+/* A later pass uses an image or buffer that an earlier one has written. */
 typedef struct sl_frame_dependency {
     uint32_t from;
     uint32_t to;
     uint32_t resource;
-    const char *name; /* of the image */
-    const char *use;  /* "loaded", "sampled", "input" or "storage" */
+    const char *name; /* of the resource */
+    const char *use;  /* "loaded", "sampled", "input", "storage", "uniform" or "geometry" */
 } sl_frame_dependency;
 
 typedef enum sl_frame_resource_kind {
@@ -138,7 +138,7 @@ typedef struct sl_frame_resource {
 typedef struct sl_frame_span {
     const char *track; /* such as "GPU queue 0" or "CPU thread 1" */
     const char *name;
-    const char *category; /* "frame", "pass", "submit", "wait" or "present" */
+    const char *category; /* "frame", "submit", "wait", "present"; a GPU's "batch" and "pass" */
     double start_ms;      /* from the start of the frame */
     double duration_ms;
     const uint32_t *pass; /* of a "pass" */

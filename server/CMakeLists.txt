@@ -1,3 +1,4 @@
+add_subdirectory(frame)
 include(worker/measure.cmake)
 
 sl_part(server
@@ -18,7 +19,7 @@ sl_part(server
             worker/build.c worker/external.c worker/find.c worker/fit.c worker/half_messages.c
             worker/half_source.c worker/half_work.c worker/heat_work.c worker/inputs.c
             worker/lines.c worker/main.c worker/messages.c worker/model_store.c worker/pool.c
-    USES sl_measure sl_compiler sl_protocol sl_report PkgConfig::uv)
+    USES sl_frame sl_measure sl_compiler sl_protocol sl_report PkgConfig::uv)
 
 add_executable(shadeline
     cli/allow.c cli/analyze.c cli/arguments.c cli/bind.c cli/calibrate.c cli/cli.c cli/diff.c

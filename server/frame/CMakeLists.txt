@@ -1,0 +1,7 @@
+sl_part(frame
+    SOURCES chart.c costs.c dependencies.c frame.c history.c numbering.c passes.c resources.c
+            state.c times.c
+            insights/attachments.c insights/culling.c insights/findings.c insights/idle.c
+            insights/merging.c insights/order.c insights/repeats.c insights/unused.c
+            insights/waits.c
+    USES sl_protocol sl_report)
