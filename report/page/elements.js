@@ -86,6 +86,9 @@ function picture(image, description) {
   return element("figure", "", shown, element("figcaption", "quiet", description));
 }
 
+const SMALL_AMOUNTS = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
+const WHOLE_AMOUNTS = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
+
 /**
  * About three digits. An amount above zero never reads as 0.
  * @param {number} number
@@ -93,10 +96,7 @@ function picture(image, description) {
 function amount(number) {
   const size = Math.abs(number);
   if (size > 0 && size < 0.001) return number.toExponential(1);
-  return number.toLocaleString(
-    "en",
-    size < 100 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 0 },
-  );
+  return (size < 100 ? SMALL_AMOUNTS : WHOLE_AMOUNTS).format(number);
 }
 
 /** @param {number} share */
@@ -105,13 +105,20 @@ function percent(share) {
 }
 
 /**
+ * @param {number} share
+ * @returns {string}
+ */
+function heatOf(share) {
+  return share >= 10 ? "hot" : share >= 3 ? "warm" : "cool";
+}
+
+/**
  * A share as a number, over a bar that is full at `highest`.
  * @param {number} share
  * @param {number} highest
  */
 function bar(share, highest) {
-  const heat = share >= 10 ? "hot" : share >= 3 ? "warm" : "cool";
-  const fill = element("span", `fill ${heat}`);
+  const fill = element("span", `fill ${heatOf(share)}`);
   fill.style.width = `${(100 * share) / highest}%`;
   return (
     share > 0 &&

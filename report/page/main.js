@@ -1,36 +1,10 @@
-// The page: its heading, the list of shaders, and the one that the address picks.
-
-/**
- * @param {string} id
- * @returns {unknown}
- */
-function readDocument(id) {
-  const text = document.getElementById(id)?.textContent;
-  return text ? JSON.parse(text) : undefined;
-}
-
-function themeSwitch() {
-  const root = document.documentElement;
-  const prefersDark = matchMedia("(prefers-color-scheme: dark)");
-  const toggle = button("theme", () => show(root.dataset.theme !== "dark"));
-
-  /** @param {boolean} dark */
-  function show(dark) {
-    root.dataset.theme = dark ? "dark" : "light";
-    toggle.textContent = dark ? "Light theme" : "Dark theme";
-  }
-
-  prefersDark.addEventListener("change", () => show(prefersDark.matches));
-  show(prefersDark.matches);
-  return toggle;
-}
+// A profile's page: its heading, the list of shaders, and the one that the address picks.
 
 /** @param {Profile} profile */
-function pageHeader(profile) {
+function profileHeader(profile) {
   const frames = `${amount(profile.frames)} frame${profile.frames === 1 ? "" : "s"}`;
   const subject = profile.origin === "player" ? "the player" : profile.app;
-  const model = profile.model === "device" ? "the calibrated device" : profile.model;
-  const modelled = `Operations, cycles and percentages are modelled, for ${model}.`;
+  const modelled = `Operations, cycles and percentages are modelled, for ${modelName(profile.model)}.`;
   const [title, method] =
     profile.origin === "static"
       ? ["Static analysis", `Nothing was run: every block is counted once. ${modelled}`]
@@ -39,14 +13,7 @@ function pageHeader(profile) {
           `Invocations, hits, lanes and times are measured, on ${profile.device} in subgroups of ` +
             `${profile.subgroup_size}. ${modelled}`,
         ];
-  return element(
-    "header",
-    "",
-    element("h1", "", element("span", "brand", "Shadeline"), " ", title),
-    themeSwitch(),
-    element("p", "", method),
-    notes([...profile.model_notes, ...profile.notes, ...profile.errors]),
-  );
+  return pageHeader(title, method, [...profile.model_notes, ...profile.notes, ...profile.errors]);
 }
 
 /** @param {Profile} profile */
@@ -114,7 +81,7 @@ function showPage() {
   }
 
   document.body.append(
-    pageHeader(profile),
+    profileHeader(profile),
     profile.shaders.length > 1 ? shaderList(profile) : "",
     summedMaps(profile),
     main,

@@ -7,6 +7,13 @@ const PROVENANCES = {
   decompiled: "The source is decompiled, as the module has no lines.",
 };
 
+/** @type {[string, "alu" | "efu" | "texture"][]} */
+const MIX_UNITS = [
+  ["ALU", "alu"],
+  ["EFU", "efu"],
+  ["tex", "texture"],
+];
+
 /** @param {Shader} shader */
 function shaderName(shader) {
   const file = shader.source === "decompiled" ? undefined : shader.files[0]?.file;
@@ -21,13 +28,7 @@ function shaderName(shader) {
  * @returns {Column<Row>[]}
  */
 function mixColumns(invocations) {
-  /** @type {[string, keyof Mix][]} */
-  const units = [
-    ["ALU", "alu"],
-    ["EFU", "efu"],
-    ["tex", "texture"],
-  ];
-  return units.map(([title, unit]) => ({
+  return MIX_UNITS.map(([title, unit]) => ({
     title,
     hint: "Modelled operations per invocation",
     value: (row) => row.mix[unit] / (invocations(row) || 1),
@@ -114,6 +115,12 @@ function functionsSection(shader, ran) {
   );
 }
 
+// These keep their colours from one bar to the next.
+const FIXED_PARTS = [
+  ["alu", "efu", "texture"],
+  ["vertex", "fragment", "compute"],
+];
+
 /**
  * One bar in parts, with its key below.
  * @param {string} title
@@ -122,8 +129,7 @@ function functionsSection(shader, ran) {
  */
 function stack(title, parts, show) {
   const present = parts.filter(([, size]) => size > 0);
-  // These three keep their colours from one bar to the next.
-  const fixed = present.some(([name]) => name === "alu") ? ["alu", "efu", "texture"] : [];
+  const fixed = FIXED_PARTS.find((names) => parts.some(([name]) => name === names[0])) ?? [];
   const order = [...new Set([...fixed, ...present.map(([name]) => name)])];
   /** @param {string} name */
   const colour = (name) => `part${order.indexOf(name) % 6}`;

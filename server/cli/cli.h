@@ -71,6 +71,7 @@ typedef struct sl_arguments {
     const char *overdraw;
     sl_map_request maps;
     const char *half_file;
+    const char *saved_shader;
     sl_metric metric;
     const double *fail_above;
     bool in_player;

@@ -18,8 +18,8 @@ static bool run(sl_cli *cli, sl_error *error) {
     sl_profile old;
     sl_profile new;
     sl_diff diff;
-    if (!sl_cli_read_profile(cli, arguments->words.items[0], &old, NULL, error) ||
-        !sl_cli_read_profile(cli, arguments->words.items[1], &new, NULL, error) ||
+    if (!sl_cli_read_profile(cli, arguments->words.items[0], &old, error) ||
+        !sl_cli_read_profile(cli, arguments->words.items[1], &new, error) ||
         !sl_diff_profiles(cli->arena, &old, &new, arguments->metric, arguments->fail_above, &diff,
                           error)) {
         return false;

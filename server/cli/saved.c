@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "compiler/compile.h"
 #include "report/export.h"
+#include "report/frame/frame.h"
 #include "report/heat.h"
 #include "report/saved.h"
 #include "report/text.h"
@@ -60,13 +61,37 @@ static const cJSON *read_document(sl_arena *arena, const char *path, const char 
     return sl_saved_parse(arena, name_of(path), kind, text, error);
 }
 
-bool sl_cli_read_profile(sl_cli *cli, const char *path, sl_profile *profile, const cJSON **json,
-                         sl_error *error) {
-    const cJSON *document = read_document(cli->arena, path, "a profile", error);
-    if (json) {
-        *json = document;
+bool sl_cli_read_saved(sl_cli *cli, const char *path, sl_saved *saved, sl_error *error) {
+    *saved = (sl_saved){.json = read_document(cli->arena, path, "a profile", error)};
+    if (!saved->json) {
+        return false;
     }
-    return document && sl_saved_profile(cli->arena, name_of(path), document, profile, error);
+    if (sl_saved_is_frame(saved->json)) {
+        sl_frame *frame = SL_NEW(cli->arena, sl_frame);
+        bool is_sound = sl_saved_frame(cli->arena, name_of(path), saved->json, frame, error);
+        saved->frame = frame;
+        saved->profile = frame->profile;
+        return is_sound;
+    }
+    sl_profile *profile = SL_NEW(cli->arena, sl_profile);
+    saved->profile = profile;
+    return sl_saved_profile(cli->arena, name_of(path), saved->json, profile, error);
+}
+
+bool sl_cli_saved_profile(const char *path, const sl_saved *saved, sl_profile *profile,
+                          sl_error *error) {
+    if (!saved->profile) {
+        return SL_FAIL(error, SL_ERROR_NOT_FOUND, "%s is a frame whose shaders were not counted",
+                       name_of(path));
+    }
+    *profile = *saved->profile;
+    return true;
+}
+
+bool sl_cli_read_profile(sl_cli *cli, const char *path, sl_profile *profile, sl_error *error) {
+    sl_saved saved;
+    return sl_cli_read_saved(cli, path, &saved, error) &&
+           sl_cli_saved_profile(path, &saved, profile, error);
 }
 
 bool sl_cli_read_half(sl_cli *cli, const char *path, sl_half *half, sl_error *error) {
@@ -164,4 +189,23 @@ bool sl_cli_present(const sl_cli *cli, const sl_profile *profile, sl_error *erro
         sl_show_page(&page, stdout);
     }
     return sl_cli_export(cli, profile, NULL, error);
+}
+
+bool sl_cli_export_frame(const sl_cli *cli, const sl_frame *frame, sl_error *error) {
+    const sl_arguments *arguments = &cli->arguments;
+    return (!arguments->html ||
+            write_export(cli, arguments->html, sl_export_frame_html(cli->arena, frame), error)) &&
+           (!arguments->trace ||
+            write_export(cli, arguments->trace, sl_export_frame_trace(cli->arena, frame), error));
+}
+
+bool sl_cli_present_frame(const sl_cli *cli, const sl_frame *frame, sl_error *error) {
+    if (cli->arguments.json) {
+        sl_show_json(cli->arena, &sl_frame_type, frame);
+    } else if (!sl_cli_exports_to_output(cli)) {
+        sl_page page = sl_page_for(cli->arena, stdout);
+        sl_report_frame(&page, frame, cli->arguments.all);
+        sl_show_page(&page, stdout);
+    }
+    return sl_cli_export_frame(cli, frame, error);
 }

@@ -1,17 +1,30 @@
-/* Profiles on their way from and to the user's files. */
+/* Profiles and frames on their way from and to the user's files. */
 #ifndef SL_SERVER_CLI_SAVED_H
 #define SL_SERVER_CLI_SAVED_H
 
+#include "protocol/frame.h"
 #include "protocol/half.h"
 #include "server/cli/cli.h"
 
-/* "-" is standard input. `*json`, unless `json` is NULL, is the document as it was saved. */
-bool sl_cli_read_profile(sl_cli *cli, const char *path, sl_profile *profile, const cJSON **json,
-                         sl_error *error);
+typedef struct sl_saved {
+    const cJSON *json;         /* as it was saved */
+    const sl_frame *frame;     /* NULL if it is a profile */
+    const sl_profile *profile; /* that, or the frame's; NULL if the frame has none */
+} sl_saved;
+
+/* "-" is standard input. */
+bool sl_cli_read_saved(sl_cli *cli, const char *path, sl_saved *saved, sl_error *error);
+
+/* Fails if it is a frame without one. */
+bool sl_cli_saved_profile(const char *path, const sl_saved *saved, sl_profile *profile,
+                          sl_error *error);
+
+/* Both of the above. */
+bool sl_cli_read_profile(sl_cli *cli, const char *path, sl_profile *profile, sl_error *error);
 
 bool sl_cli_read_half(sl_cli *cli, const char *path, sl_half *half, sl_error *error);
 
-/* Fails where --html, --csv or --folded would, for before the work is done. */
+/* Fails where writing an export would, for before the work is done. */
 bool sl_cli_check_exports(const sl_cli *cli, sl_error *error);
 
 /* Whether one of them goes to standard output, in place of the report. */
@@ -23,5 +36,9 @@ bool sl_cli_export(const sl_cli *cli, const sl_profile *profile, const sl_half *
 
 /* Prints the report or the JSON, and writes the exports. */
 bool sl_cli_present(const sl_cli *cli, const sl_profile *profile, sl_error *error);
+
+/* The same two for a frame, whose exports are --html and --trace. */
+bool sl_cli_export_frame(const sl_cli *cli, const sl_frame *frame, sl_error *error);
+bool sl_cli_present_frame(const sl_cli *cli, const sl_frame *frame, sl_error *error);
 
 #endif
