@@ -41,4 +41,7 @@ target_link_libraries(frame_app PRIVATE app_kit m)
 add_executable(pace_app pace_app.c usages/scene.c)
 target_link_libraries(pace_app PRIVATE app_kit Threads::Threads)
 
+add_executable(waste_app waste_app.c wastes/scenarios.c wastes/sketch.c)
+target_link_libraries(waste_app PRIVATE app_kit)
+
 add_library(pretend_layer MODULE pretend_layer.c)
