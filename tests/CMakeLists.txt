@@ -1,6 +1,6 @@
 add_custom_target(unit_tests)
 
 foreach(folder unit/base unit/protocol unit/compiler unit/instrument unit/report unit/layer
-               unit/lsp unit/player unit/server apps bench)
+               unit/frame unit/lsp unit/player unit/server apps bench)
     add_subdirectory(${folder})
 endforeach()
