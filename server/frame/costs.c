@@ -3,119 +3,14 @@
  * Counters give a shader's cost in the whole frame. Each draw gets the share of it that it has of
  * the shader's invocations, as the device's statistics count them. Draws without statistics share
  * the invocations that are left, by what they issued. So the parts add up to the profile. */
-#include "server/frame/analysis.h"
-
-#include "report/naming.h"
+#include "server/frame/variants.h"
 
 #include <math.h>
-#include <string.h>
-
-/* A shader with one set of values for its constants. */
-typedef struct variant {
-    sl_frame_shader row;
-    double measured; /* invocations, in the draws that have statistics */
-    double issued;   /* in the others */
-    uint32_t number;
-} variant;
 
 typedef struct costing {
     sl_analysis *analysis;
-    SL_ARRAY(variant) variants;
-    sl_numbering numbers;
-    sl_numbers *stages; /* by pipeline: its variants */
-
-    /* The profile's shaders of each ID, as chains. */
-    sl_numbering ids;
-    uint32_t *first_of_id, *next_of_id;
+    sl_variants variants;
 } costing;
-
-static void index_profile(costing *state, const sl_profile *profile) {
-    state->first_of_id = sl_analysis_no_rows(state->analysis, profile->shaders.count);
-    state->next_of_id = sl_analysis_no_rows(state->analysis, profile->shaders.count);
-    for (uint32_t i = (uint32_t)profile->shaders.count; i-- > 0;) {
-        uint32_t id = sl_number(&state->ids, sl_key_of_text(profile->shaders.items[i].id));
-        state->next_of_id[i] = state->first_of_id[id];
-        state->first_of_id[id] = i;
-    }
-}
-
-static bool has_constant(sl_constants constants, const sl_constant *wanted) {
-    SL_EACH (constant, constants) {
-        if (constant->id == wanted->id && constant->value.size == wanted->value.size &&
-            (!wanted->value.size ||
-             memcmp(constant->value.data, wanted->value.data, wanted->value.size) == 0)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* The variant that has most of the stage's constants and no others; SL_NO_ROW if there is none. */
-static uint32_t find_profile(const costing *state, const char *id, sl_constants constants) {
-    const sl_frame_evidence *evidence = state->analysis->evidence;
-    uint32_t number = sl_number_find(&state->ids, sl_key_of_text(id));
-    uint32_t best = SL_NO_ROW;
-    size_t most = 0;
-    for (uint32_t i = number == SL_NO_ROW ? SL_NO_ROW : state->first_of_id[number]; i != SL_NO_ROW;
-         i = state->next_of_id[i]) {
-        sl_constants own =
-            i < evidence->variants.count ? evidence->variants.items[i] : (sl_constants){0};
-        size_t shared = 0;
-        SL_EACH (constant, own) {
-            shared += has_constant(constants, constant);
-        }
-        if (shared == own.count && (best == SL_NO_ROW || shared > most)) {
-            best = i;
-            most = shared;
-        }
-    }
-    return best;
-}
-
-static sl_frame_shader describe_shader(const sl_analysis *analysis,
-                                       const sl_captured_shader *shader, uint32_t place) {
-    const char *name = shader->name ? shader->name : shader->id;
-    sl_frame_shader row = {.id = shader->id, .name = name, .stage = shader->stage};
-    if (place == SL_NO_ROW) {
-        return row;
-    }
-    const sl_profile *profile = analysis->evidence->profile;
-    const sl_shader_profile *counted = &profile->shaders.items[place];
-    uint32_t frames = SL_MAX(profile->frames, 1);
-    double invocations = fmax((double)counted->invocations, 1);
-    row.name = sl_main_file(counted) ? sl_main_file(counted) : name;
-    row.profile = SL_KNOWN(analysis, uint32_t, place);
-    row.invocations = counted->invocations / frames;
-    row.cost = counted->cost / frames;
-    row.per_invocation = (sl_operations){
-        (double)counted->mix.alu / invocations, (double)counted->mix.efu / invocations,
-        (double)counted->mix.texture / invocations, counted->cost / invocations};
-    return row;
-}
-
-static uint32_t variant_of(costing *state, const sl_captured_stage *stage) {
-    const sl_captured_shader *shader = &state->analysis->capture->shaders.items[stage->shader];
-    uint32_t place = find_profile(state, shader->id, stage->constants);
-    uint32_t number = sl_number(&state->numbers, sl_key_of_pair(sl_key_of_text(shader->id), place));
-    if (number == state->variants.count) {
-        SL_PUSH(state->analysis->scratch, &state->variants,
-                (variant){describe_shader(state->analysis, shader, place), .number = number});
-    }
-    return number;
-}
-
-static void find_variants(costing *state) {
-    const sl_analysis *analysis = state->analysis;
-    size_t pipelines = analysis->capture->pipelines.count;
-    state->stages = SL_NEW_ARRAY(analysis->scratch, sl_numbers, pipelines);
-    for (size_t i = 0; i < pipelines; i++) {
-        if (analysis->pipeline_places[i] != SL_NO_ROW) {
-            SL_EACH (stage, analysis->capture->pipelines.items[i].stages) {
-                SL_PUSH(analysis->scratch, &state->stages[i], variant_of(state, stage));
-            }
-        }
-    }
-}
 
 /* Below 0 where the device has not counted them. */
 static double invocations_in(const sl_captured_draw *draw, sl_stage stage) {
@@ -145,8 +40,8 @@ static double issued_by(const sl_captured_draw *draw) {
 }
 
 static void weigh(costing *state, const sl_captured_draw *draw) {
-    SL_EACH (number, state->stages[draw->pipeline]) {
-        variant *shader = &state->variants.items[*number];
+    SL_EACH (stage, state->variants.stages[draw->pipeline]) {
+        sl_variant *shader = *stage;
         double invocations = invocations_in(draw, shader->row.stage);
         shader->measured += fmax(invocations, 0);
         shader->issued += invocations < 0 ? issued_by(draw) : 0;
@@ -154,7 +49,7 @@ static void weigh(costing *state, const sl_captured_draw *draw) {
     }
 }
 
-static double cost_in(const variant *shader, const sl_captured_draw *draw) {
+static double cost_in(const sl_variant *shader, const sl_captured_draw *draw) {
     double left = shader->issued ? fmax((double)shader->row.invocations - shader->measured, 0) : 0;
     double all = shader->measured + left;
     double own = invocations_in(draw, shader->row.stage);
@@ -185,8 +80,8 @@ static void price_draws(costing *state, sl_rows draws, sl_frame_pass *pass) {
     for (uint32_t i = 0; i < draws.count; i++) {
         const sl_captured_draw *draw = &state->analysis->capture->draws.items[draws.first + i];
         sl_frame_draw *row = &pass->draws.items[i];
-        SL_EACH (number, state->stages[draw->pipeline]) {
-            const variant *shader = &state->variants.items[*number];
+        SL_EACH (stage, state->variants.stages[draw->pipeline]) {
+            const sl_variant *shader = *stage;
             double cost = cost_in(shader, draw);
             row->cost += cost;
             add_work(&row->work, shader->row.stage, cost);
@@ -205,8 +100,8 @@ static void split_time(costing *state, sl_rows draws, sl_frame_pass *pass) {
     for (uint32_t i = 0; i < draws.count; i++) {
         const sl_captured_draw *draw = &state->analysis->capture->draws.items[draws.first + i];
         pass->draws.items[i].modelled_ms = ms_per_cycle * pass->draws.items[i].cost;
-        SL_EACH (number, state->stages[draw->pipeline]) {
-            variant *shader = &state->variants.items[*number];
+        SL_EACH (stage, state->variants.stages[draw->pipeline]) {
+            sl_variant *shader = *stage;
             shader->row.modelled_ms += ms_per_cycle * cost_in(shader, draw);
         }
     }
@@ -245,12 +140,12 @@ static void sum_pipelines(sl_analysis *analysis, sl_frame_pass *pass, uint32_t *
 }
 
 static int compare_variants(const void *a, const void *b) {
-    const variant *first = a;
-    const variant *second = b;
+    const sl_variant *first = *(sl_variant *const *)a;
+    const sl_variant *second = *(sl_variant *const *)b;
     if (first->row.cost != second->row.cost) {
         return first->row.cost < second->row.cost ? 1 : -1;
     }
-    return first->number < second->number ? -1 : 1;
+    return first->place < second->place ? -1 : 1;
 }
 
 static void add_stage(sl_analysis *analysis, sl_frame_pipeline *pipeline, uint32_t place) {
@@ -269,17 +164,16 @@ static void add_stage(sl_analysis *analysis, sl_frame_pipeline *pipeline, uint32
 static void rank_shaders(costing *state) {
     sl_analysis *analysis = state->analysis;
     sl_frame *frame = analysis->frame;
-    uint32_t *places = sl_analysis_no_rows(analysis, state->variants.count);
-    SL_SORT(state->variants, compare_variants);
-    SL_EACH (shader, state->variants) {
-        places[shader->number] = (uint32_t)frame->shaders.count;
-        shader->row.percent = percent_of(shader->row.cost, frame->cost);
-        SL_PUSH(analysis->arena, &frame->shaders, shader->row);
+    SL_SORT(state->variants.all, compare_variants);
+    SL_EACH (shader, state->variants.all) {
+        (*shader)->place = (uint32_t)frame->shaders.count;
+        (*shader)->row.percent = percent_of((*shader)->row.cost, frame->cost);
+        SL_PUSH(analysis->arena, &frame->shaders, (*shader)->row);
     }
     for (size_t i = 0; i < analysis->capture->pipelines.count; i++) {
-        SL_EACH (number, state->stages[i]) {
+        SL_EACH (stage, state->variants.stages[i]) {
             add_stage(analysis, &frame->pipelines.items[analysis->pipeline_places[i]],
-                      places[*number]);
+                      (*stage)->place);
         }
     }
 }
@@ -287,14 +181,10 @@ static void rank_shaders(costing *state) {
 void sl_analysis_add_costs(sl_analysis *analysis) {
     const sl_capture *capture = analysis->capture;
     sl_frame *frame = analysis->frame;
-    costing state = {analysis, .numbers.arena = analysis->scratch, .ids.arena = analysis->scratch};
-    if (analysis->evidence->profile) {
-        index_profile(&state, analysis->evidence->profile);
-    }
-    find_variants(&state);
-    SL_EACH (draw, capture->draws) {
-        if (analysis->pass_places[draw->pass] != SL_NO_ROW) {
-            weigh(&state, draw);
+    costing state = {analysis, sl_variants_find(analysis)};
+    for (size_t i = 0; i < capture->draws.count; i++) {
+        if (analysis->draw_places[i] != SL_NO_ROW) {
+            weigh(&state, &capture->draws.items[i]);
         }
     }
     uint32_t *parts = sl_analysis_no_rows(analysis, frame->pipelines.count);

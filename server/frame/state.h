@@ -51,7 +51,7 @@ const char *sl_value_name(const sl_analysis *analysis, const sl_captured_slot *s
 
 /* Declares `binding` as a pointer to each of a value's bindings in turn. */
 #define SL_EACH_BINDING(binding, capture, value)                                                   \
-    for (const sl_captured_binding *binding = sl_value_binding(capture, value, NULL); binding;     \
+    for (const sl_captured_binding *(binding) = sl_value_binding(capture, value, NULL); (binding); \
          (binding) = sl_value_binding(capture, value, binding))
 
 /* The one after `previous`, or with NULL the first; NULL after the last. */

@@ -185,31 +185,27 @@ static void find_groups(repeats *all) {
     sl_arena *scratch = all->search->scratch;
     run *runs = all->runs.items;
     sl_numbering pairs = {.arena = scratch};
-    sl_numbers originals = {0}; /* by pair */
+    uint32_t *originals = SL_NEW_ARRAY(scratch, uint32_t, all->runs.count); /* by pair */
     sl_numbering shapes = {.arena = scratch};
-    SL_ARRAY(group) groups = {0};
+    group *groups = SL_NEW_ARRAY(scratch, group, all->runs.count / 2);
     for (uint32_t i = 0; i + 1 < all->runs.count;) {
-        uint32_t pair =
-            sl_number(&pairs, sl_key_of_pair(token_of(&runs[i]), token_of(&runs[i + 1])));
-        if (pair == originals.count) {
-            SL_PUSH(scratch, &originals, i);
-        }
-        sl_rows original = {originals.items[pair], match_length(all, originals.items[pair], i)};
+        originals[pairs.count] = i;
+        uint32_t first = originals[sl_number(
+            &pairs, sl_key_of_pair(token_of(&runs[i]), token_of(&runs[i + 1])))];
+        sl_rows original = {first, match_length(all, first, i)};
         if (original.count < 2) {
             i++;
             continue;
         }
-        uint32_t shape = sl_number(&shapes, sl_key_of_pair(original.first, original.count));
-        if (shape == groups.count) {
-            SL_PUSH(scratch, &groups, (group){.runs = original});
-        }
-        SL_PUSH(scratch, &groups.items[shape].again, i);
+        group *same = &groups[sl_number(&shapes, sl_key_of_pair(original.first, original.count))];
+        same->runs = original;
+        SL_PUSH(scratch, &same->again, i);
         for (uint32_t end = i + original.count; i < end; i++) {
             runs[i].is_copy = true;
         }
     }
-    SL_EACH (found, groups) {
-        report_group(all, found);
+    for (size_t i = 0; i < shapes.count; i++) {
+        report_group(all, &groups[i]);
     }
 }
 
