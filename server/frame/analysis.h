@@ -5,8 +5,8 @@
 #ifndef SL_SERVER_FRAME_ANALYSIS_H
 #define SL_SERVER_FRAME_ANALYSIS_H
 
+#include "protocol/numbering.h"
 #include "server/frame/frame.h"
-#include "server/frame/numbering.h"
 
 /* What a pipeline's shaders do, taken together. */
 typedef struct sl_pipeline_facts {

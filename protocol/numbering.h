@@ -1,6 +1,6 @@
 /* Gives each distinct key a number, from 0, in the order in which the keys are first met. */
-#ifndef SL_SERVER_FRAME_NUMBERING_H
-#define SL_SERVER_FRAME_NUMBERING_H
+#ifndef SL_PROTOCOL_NUMBERING_H
+#define SL_PROTOCOL_NUMBERING_H
 
 #include "protocol/capture.h"
 

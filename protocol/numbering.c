@@ -1,4 +1,4 @@
-#include "server/frame/numbering.h"
+#include "protocol/numbering.h"
 
 #include <string.h>
 #include <xxhash.h>
