@@ -15,6 +15,9 @@ foreach(part base protocol compiler instrument report layer player editor-plugin
     add_subdirectory(${part})
 endforeach()
 
+include(cmake/Install.cmake)
+include(cmake/Package.cmake)
+
 if(SHADELINE_TESTS)
     enable_testing()
     add_subdirectory(tests)

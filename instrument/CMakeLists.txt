@@ -28,5 +28,4 @@ target_include_directories(sl_instrument SYSTEM PUBLIC ${spirv_headers_include_d
 
 foreach(model adreno ampere apple-m1 mali-valhall rdna2)
     configure_file(cost/models/${model}.json ${SL_SHARE_DIR}/models/${model}.json COPYONLY)
-    install(FILES cost/models/${model}.json DESTINATION share/shadeline/models)
 endforeach()

@@ -31,6 +31,3 @@ endif()
 set_target_properties(shadeline_layer PROPERTIES
     OUTPUT_NAME VkLayer_shadeline LIBRARY_OUTPUT_DIRECTORY ${SL_LIB_DIR})
 configure_file(VkLayer_shadeline.json.in ${SL_SHARE_DIR}/layer/VkLayer_shadeline.json @ONLY)
-
-install(TARGETS shadeline_layer LIBRARY DESTINATION lib/shadeline)
-install(FILES ${SL_SHARE_DIR}/layer/VkLayer_shadeline.json DESTINATION share/shadeline/layer)

@@ -16,4 +16,3 @@ add_executable(shadeline_player main.c)
 target_link_libraries(shadeline_player PRIVATE sl_player Threads::Threads)
 set_target_properties(shadeline_player PROPERTIES OUTPUT_NAME shadeline-player
                                                   RUNTIME_OUTPUT_DIRECTORY ${SL_LIB_DIR})
-install(TARGETS shadeline_player RUNTIME DESTINATION lib/shadeline)

@@ -32,4 +32,3 @@ add_executable(shadeline
 target_link_libraries(shadeline PRIVATE sl_server sl_report sl_lsp)
 set_target_properties(shadeline PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${SL_BIN_DIR})
 add_dependencies(shadeline shadeline_layer shadeline_player)
-install(TARGETS shadeline RUNTIME DESTINATION bin)
