@@ -124,6 +124,10 @@ static sl_bytes answer(sl_arena *arena, const sl_message *message) {
     return sl_rpc_error(arena, message->id, &error);
 }
 
+/* In seconds. After the commonest tables, the others wait for a quiet spell, so that they take no
+ * processor from an app that is starting or being timed. */
+static const double quiet_spell = 5;
+
 int sl_worker_main(void) {
     prctl(PR_SET_NAME, "shadeline-work");
     prctl(PR_SET_PDEATHSIG, SIGKILL); /* a worker in an endless run would miss its socket closing */
@@ -132,14 +136,14 @@ int sl_worker_main(void) {
     sl_channel channel = {.socket = SL_WORKER_SOCKET};
     sl_arena *arena = sl_arena_create();
     sl_error error;
-    bool cold = true;
+    double wait_to_warm = 0;
     for (bool connected = true; connected; sl_arena_reset(arena)) {
         sl_message message;
-        if (sl_channel_receive(&channel, arena, cold ? 0 : SL_NEVER, &message, &error)) {
+        if (sl_channel_receive(&channel, arena, sl_clock_now() + wait_to_warm, &message, &error)) {
             connected = message.kind != SL_MESSAGE_REQUEST ||
                         sl_channel_send(&channel, answer(arena, &message), SL_NEVER, &error);
         } else if (error.code == SL_ERROR_TIMEOUT) {
-            cold = sl_compiler_warm();
+            wait_to_warm = sl_compiler_warm() ? quiet_spell : SL_NEVER;
         } else {
             connected = false;
         }
