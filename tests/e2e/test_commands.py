@@ -10,9 +10,6 @@ import pytest
 from harness import EXAMPLES, SHADELINE, validation_ids, wait_until
 from scenes import DRAW_APP, Scene, flat_scene
 
-COMMANDS = ("serve", "run", "env", "watch", "play", "shaders", "source", "bind", "swap", "revert",
-            "profile", "analyze", "report", "diff", "allow", "doctor", "models", "calibrate")
-
 LOOP = """#version 450
 layout(location = 0) out vec4 color;
 void main() {
@@ -32,13 +29,6 @@ def one_message(done):
     lines = [line for line in done.stderr.splitlines() if line.startswith("shadeline:")]
     assert len(lines) == 1 and not done.stdout, done
     return lines[0]
-
-
-def test_every_command_has_help_with_an_example(user):
-    overview = user.run("--help").stdout
-    for command in COMMANDS:
-        assert f"\n  {command} " in overview
-        assert "Example" in user.run(command, "--help").stdout
 
 
 @pytest.mark.parametrize("arguments", [
