@@ -30,6 +30,12 @@ bool sl_layer_variables(const sl_cli *cli, const sl_address *address, sl_variabl
         return SL_FAIL(error, SL_ERROR_FILE, "the layer is missing: there is no %s",
                        cli->layout.layer_manifest);
     }
+    if (strchr(cli->layout.layer_folder, ':')) {
+        return SL_FAIL(error, SL_ERROR_UNSUPPORTED,
+                       "Vulkan's loader cannot be given %s, since it parts paths at \":\"; move "
+                       "Shadeline to a folder without one",
+                       cli->layout.layer_folder);
+    }
     /* The loader ignores the first of these where the second is set. */
     const char *search = getenv("VK_LAYER_PATH") ? "VK_LAYER_PATH" : "VK_ADD_LAYER_PATH";
     *variables = (sl_variables){0};
