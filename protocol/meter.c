@@ -76,7 +76,8 @@ sl_frame_times sl_metered_typical(const sl_metered *metered) {
                               .gpu_timed = true,
                               .gpu_wait_ms = MEDIAN(arena, frames, gpu_wait_ms),
                               .display_wait_ms = MEDIAN(arena, frames, display_wait_ms),
-                              .drained = drains_every_frame(metered)};
+                              .layer_ms = MEDIAN(arena, frames, layer_ms),
+.drained = drains_every_frame(metered)};
     SL_EACH (frame, frames) {
         typical.gpu_timed &= (*frame)->times.gpu_timed;
         typical.presented |= (*frame)->times.presented;
@@ -115,6 +116,7 @@ SL_STRUCT(sl_frame_times_type, sl_frame_times,
     SL_FIELD(sl_frame_times, gpu_timed),
     SL_FIELD(sl_frame_times, gpu_wait_ms),
     SL_FIELD(sl_frame_times, display_wait_ms),
+    SL_FIELD(sl_frame_times, layer_ms),
     SL_FIELD(sl_frame_times, drained),
     SL_FIELD(sl_frame_times, presented),
     SL_FIELD(sl_frame_times, vsync));

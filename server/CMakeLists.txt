@@ -12,7 +12,8 @@ sl_part(server
             jobs/half/begin.c jobs/half/choose.c jobs/half/half.c jobs/half/install.c
             jobs/half/runs.c jobs/half/search.c jobs/half/select.c jobs/half/trim.c
             jobs/half/verdicts.c
-            jobs/meter.c
+            jobs/meter.c jobs/monitor/costs.c jobs/monitor/monitor.c jobs/monitor/samples.c
+            jobs/monitor/split.c
             loop/listener.c loop/peer.c loop/task.c
             sources/binding.c sources/glob.c sources/library.c sources/notifier.c sources/project.c
             sources/recipe.c sources/reload.c sources/scan.c sources/trust.c sources/watch.c

@@ -2,6 +2,7 @@
 
 #include "server/jobs/jobs.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 #include <utlist.h>
@@ -40,6 +41,13 @@ bool sl_app_call(sl_app *app, sl_arena *arena, const sl_method *method, const vo
                        sl_app_title(arena, app));
     }
     return false;
+}
+
+bool sl_app_ask_pace(sl_app *app, sl_pace *pace, double deadline, sl_error *error) {
+    sl_arena *arena = sl_arena_create();
+    bool answered = sl_app_call(app, arena, &sl_method_app_pace, NULL, pace, deadline, error);
+    sl_arena_destroy(arena);
+    return answered;
 }
 
 bool sl_app_claim(sl_app *app, double deadline, sl_error *error) {
@@ -91,9 +99,11 @@ static void question(void *context, size_t index) {
     view->app = NULL;
 }
 
-static bool is_called(sl_arena *arena, const sl_hello *hello, const char *wanted) {
-    return sl_string_equal(hello->name, wanted) ||
-           sl_string_equal(sl_format(arena, "%u", hello->pid), wanted);
+bool sl_app_is_called(const sl_app *app, const char *wanted) {
+    const sl_hello *hello = &app->session->hello;
+    char pid[16];
+    snprintf(pid, sizeof pid, "%u", hello->pid);
+    return sl_string_equal(hello->name, wanted) || sl_string_equal(pid, wanted);
 }
 
 static bool choose_apps(sl_server *server, sl_arena *arena, const char *wanted, sl_survey *survey,
@@ -101,7 +111,7 @@ static bool choose_apps(sl_server *server, sl_arena *arena, const char *wanted, 
     sl_strings others = {0};
     sl_session *session;
     DL_FOREACH (server->sessions, session) {
-        if (session->app && (!wanted || is_called(arena, &session->hello, wanted))) {
+        if (session->app && (!wanted || sl_app_is_called(session->app, wanted))) {
             sl_arena_hold(arena, session->peer->arena);
             SL_PUSH(arena, &survey->views, (sl_app_view){.app = session->app});
         } else if (session->app) {

@@ -17,6 +17,9 @@ typedef struct sl_app {
     struct sl_metering *metering;
     struct sl_time_history *time_histories;
     struct sl_edit_state *edit_states;
+    uint32_t live_profiles; /* that follow it */
+    bool has_hud;
+    bool is_monitored;
     bool changed;      /* its shaders did, since they were last compared with the sources */
     bool saved;        /* a source did */
     sl_signal stirred; /* one of these has changed, times have come, or the app has gone */
@@ -27,9 +30,14 @@ sl_app *sl_app_create(sl_session *session);
 /* "vkcube (pid 12)" */
 const char *sl_app_title(sl_arena *arena, const sl_app *app);
 
+/* Whether that is its name or its pid. */
+bool sl_app_is_called(const sl_app *app, const char *wanted);
+
 /* As sl_peer_call, with errors that name the app. */
 bool sl_app_call(sl_app *app, sl_arena *arena, const sl_method *method, const void *params,
                  void *result, double deadline, sl_error *error);
+
+bool sl_app_ask_pace(sl_app *app, sl_pace *pace, double deadline, sl_error *error);
 
 /* Takes `busy`, with an error that says what is in the way. */
 bool sl_app_claim(sl_app *app, double deadline, sl_error *error);

@@ -35,6 +35,7 @@ struct sl_server {
     struct sl_library *library;
     struct sl_watcher *watcher;
     struct sl_count *counts;
+    struct sl_subscriber *subscribers; /* to live figures */
     uint32_t last_job;
 };
 

@@ -4,7 +4,7 @@
 #include "protocol/editor.h"
 #include "protocol/half.h"
 #include "protocol/inspect.h"
-#include "protocol/meter.h"
+#include "protocol/monitor.h"
 #include "server/apps.h"
 #include "server/jobs/draft.h"
 #include "server/jobs/jobs.h"
@@ -33,6 +33,7 @@ static const sl_route client_routes[] = {
     {&sl_method_profile_stop, sl_job_profile_stop},
     {&sl_method_models, sl_job_models},
     {&sl_method_profile_live, sl_job_profile_live},
+    {&sl_method_monitor, sl_job_monitor},
     {&sl_method_time, sl_job_time},
     {&sl_method_half, sl_job_half},
     {&sl_method_half_ended, sl_job_half_ended},
@@ -48,6 +49,7 @@ static const sl_route app_routes[] = {
     {&sl_method_app_instrument, sl_job_app_instrument},
     {&sl_method_app_counters, sl_job_app_counters},
     {&sl_method_app_times, sl_job_app_times},
+    {&sl_method_app_hud, sl_job_app_hud},
     {&sl_method_app_metered, sl_job_app_metered},
     {0},
 };
@@ -97,6 +99,7 @@ static bool initialize(sl_request *request, sl_error *error) {
         session->app = sl_app_create(session);
         welcome->counting = sl_count_join_launch(session->app);
         sl_follow_start(session->app);
+        sl_monitor_start(session->app);
         sl_watcher_announce_app(session->server->watcher, session);
     }
     return true;

@@ -98,7 +98,9 @@ static void sum_up_host(sl_arena *arena, const sl_meter *meter, sl_gathered_fram
             SL_PUSH(arena, &away, wait);
         }
     }
+    intervals own = {0};
     SL_EACH (work, gathered->own_work) {
+        SL_PUSH(arena, &own, *work);
         SL_PUSH(arena, &away, *work);
     }
     sl_interval whole = {frame->begin_ms,
@@ -106,6 +108,7 @@ static void sum_up_host(sl_arena *arena, const sl_meter *meter, sl_gathered_fram
     sl_frame_times *times = &frame->times;
     times->frame_ms = SL_MAX(whole.end - whole.begin, 0);
     times->cpu_ms = SL_MAX(times->frame_ms - length_of(away, whole), 0);
+    times->layer_ms = length_of(own, whole);
     times->gpu_wait_ms = length_of(for_gpu, whole);
     times->display_wait_ms = length_of(for_display, whole);
 }

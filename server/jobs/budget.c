@@ -8,7 +8,7 @@ enum {
 };
 
 /* Of the 5% that are promised, a fifth is left for the error in observing it. */
-static const double share = 0.04;
+static const double usual_share = 0.04;
 static const double shortest_rest = 0.5;
 static const double dearest_setting_up = 2;
 
@@ -42,5 +42,6 @@ double sl_budget_cost(const sl_budget *budget) {
 }
 
 double sl_budget_rest(const sl_budget *budget, double sample_time) {
+    double share = budget->share > 0 ? budget->share : usual_share;
     return fmax(sl_budget_cost(budget) / share - sample_time, shortest_rest);
 }

@@ -21,7 +21,7 @@ sl_job sl_job_app_changed, sl_job_app_guard, sl_job_app_instrument, sl_job_app_c
 
 sl_job sl_job_profile_live, sl_job_time, sl_job_app_times;
 
-sl_job sl_job_app_metered;
+sl_job sl_job_app_metered, sl_job_monitor, sl_job_app_hud;
 
 /* Whether a profile is waiting for this app's launch. If so, app/count follows the welcome. */
 bool sl_count_join_launch(sl_app *app);
@@ -34,5 +34,8 @@ void sl_follow_start(sl_app *app);
 
 /* Tells those tasks that a source was saved, or that there are new ones. */
 void sl_follow_stir_all(sl_server *server);
+
+/* Starts the task that measures the app's live figures, if anybody listens. */
+void sl_monitor_start(sl_app *app);
 
 #endif

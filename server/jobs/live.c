@@ -37,13 +37,6 @@ static void tell(const live *state, const sl_profile *profile, const char *messa
                    &(sl_profile_update){state->request->id, profile, message});
 }
 
-static bool ask_pace(sl_app *app, sl_pace *pace, double deadline, sl_error *error) {
-    sl_arena *arena = sl_arena_create();
-    bool answered = sl_app_call(app, arena, &sl_method_app_pace, NULL, pace, deadline, error);
-    sl_arena_destroy(arena);
-    return answered;
-}
-
 /* Sampling. */
 
 static sl_count *plan_sample(const live *state, sl_request *unheard) {
@@ -78,7 +71,7 @@ static bool take_sample(live *state, sl_request *unheard, double *next, sl_error
     double began = sl_clock_now();
     uint64_t edits = app->edits;
     sl_pace before;
-    if (!ask_pace(app, &before, SL_NEVER, error)) {
+    if (!sl_app_ask_pace(app, &before, SL_NEVER, error)) {
         return false;
     }
     sl_count *count = plan_sample(state, unheard);
@@ -90,7 +83,7 @@ static bool take_sample(live *state, sl_request *unheard, double *next, sl_error
         return false;
     }
     keep_sample(state, count);
-    if (!taken || !ask_pace(app, &state->rested_from, SL_NEVER, error)) {
+    if (!taken || !sl_app_ask_pace(app, &state->rested_from, SL_NEVER, error)) {
         return false;
     }
     /* Building an edit's counters is paid for once, and is no reason to wait longer afterwards. */
@@ -138,7 +131,7 @@ static bool rest(live *state, double until, uint64_t edits, sl_error *error) {
             continue;
         }
         sl_pace pace;
-        if (!ask_pace(app, &pace, SL_NEVER, error)) {
+        if (!sl_app_ask_pace(app, &pace, SL_NEVER, error)) {
             return false;
         }
         if (sl_budget_observe_rest(&state->budget, state->rested_from, pace)) {
@@ -196,7 +189,10 @@ static bool follow_and_release(live *state, sl_error *error) {
     sl_arena *holder = sl_arena_create();
     sl_peer *peer = state->target.app->session->peer;
     sl_arena_hold(holder, peer->arena);
+    sl_app *app = state->target.app;
+    app->live_profiles++;
     bool ended = follow_app(state, error);
+    app->live_profiles--;
     if (state->last) {
         sl_peer_notify(peer, &sl_method_app_release,
                        &(sl_job_reference){state->last->runs.items[0]->job});
@@ -225,7 +221,7 @@ static sl_app *find_drawing_app(const live *state, sl_arena *arena) {
     SL_EACH (app, apps) {
         sl_pace pace;
         sl_error ignored;
-        if (ask_pace(*app, &pace, sl_clock_now() + idle_time, &ignored) && pace.ended_at > latest) {
+        if (sl_app_ask_pace(*app, &pace, sl_clock_now() + idle_time, &ignored) && pace.ended_at > latest) {
             latest = pace.ended_at;
             found = *app;
         }
