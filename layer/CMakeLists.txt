@@ -12,6 +12,7 @@ add_library(sl_layer_objects OBJECT
     job.c labels.c link.c map.c memory.c names.c narrow.c objects.c pass_filter.c passes.c
     pipelines.c process.c receipts.c recording.c replay.c series.c session.c shaders.c shared.c sizes.c
     stamps.c state.c statistics.c submit.c swaps.c timer.c versions.c window.c
+    hud/font.c hud/hud.c hud/palette.c hud/panel.c hud/screens.c
     meter/batches.c meter/clock.c meter/frames.c meter/meter.c meter/waits.c meter/work.c
     ${generated}/commands.h ${generated}/device_calls.h ${generated}/vulkan_tables.c)
 target_sources(sl_layer_objects PRIVATE

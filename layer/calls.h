@@ -14,7 +14,8 @@
     X(GetPhysicalDeviceMemoryProperties)                                                           \
     X(GetPhysicalDeviceProperties)                                                                 \
     X(GetPhysicalDeviceProperties2)                                                                \
-    X(GetPhysicalDeviceQueueFamilyProperties)
+    X(GetPhysicalDeviceQueueFamilyProperties)                                                      \
+    X(GetPhysicalDeviceSurfaceCapabilitiesKHR)
 
 #define SL_CALL_MEMBER(name) PFN_vk##name name;
 
@@ -39,7 +40,7 @@ typedef struct sl_hook {
 
 extern const sl_hook sl_binding_hooks[], sl_command_hooks[], sl_device_hooks[], sl_label_hooks[],
     sl_object_hooks[], sl_pipeline_hooks[], sl_recording_hooks[], sl_submit_hooks[],
-    sl_wait_hooks[];
+    sl_wait_hooks[], sl_hud_hooks[];
 
 extern const sl_hook sl_descriptor_hooks[], sl_descriptor_pool_hooks[], sl_mapping_hooks[],
     sl_resource_hooks[];

@@ -83,10 +83,11 @@ static PFN_vkVoidFunction find_in(const sl_hook *hooks, const char *name) {
 
 static PFN_vkVoidFunction find_device_hook(const char *name) {
     static const sl_hook *const tables[] = {
-        sl_binding_hooks,    sl_command_hooks,         sl_device_hooks,    sl_label_hooks,
-        sl_descriptor_hooks, sl_descriptor_pool_hooks, sl_mapping_hooks,   sl_resource_hooks,
-        sl_object_hooks,     sl_pipeline_hooks,        sl_recording_hooks, sl_submit_hooks,
-        sl_wait_hooks,
+        sl_binding_hooks,  sl_command_hooks,    sl_device_hooks,
+        sl_label_hooks,    sl_descriptor_hooks, sl_descriptor_pool_hooks,
+        sl_mapping_hooks,  sl_resource_hooks,   sl_object_hooks,
+        sl_pipeline_hooks, sl_recording_hooks,  sl_submit_hooks,
+        sl_wait_hooks,     sl_hud_hooks,
     };
     PFN_vkVoidFunction hook = NULL;
     for (size_t i = 0; !hook && i < SL_COUNT(tables); i++) {

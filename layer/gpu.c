@@ -4,6 +4,7 @@
 #include "layer/capture/resources.h"
 #include "layer/features.h"
 #include "layer/guards.h"
+#include "layer/hud/hud.h"
 #include "layer/job.h"
 #include "layer/labels.h"
 #include "layer/meter/meter.h"
@@ -84,6 +85,19 @@ VkCommandBuffer sl_gpu_command_buffer(sl_arena *arena, sl_gpu *gpu, uint32_t fam
     return gpu->set_loader_data(gpu->handle, owned->handle) == VK_SUCCESS ? owned->handle : NULL;
 }
 
+VkCommandBuffer sl_gpu_begin_commands(sl_arena *arena, sl_gpu *gpu, uint32_t family) {
+    VkCommandBuffer commands =
+        sl_gpu_command_buffer(arena, gpu, family, VK_COMMAND_BUFFER_LEVEL_PRIMARY);
+    VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                                      .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
+    return commands && gpu->calls.BeginCommandBuffer(commands, &begin) == VK_SUCCESS ? commands
+                                                                                     : NULL;
+}
+
+bool sl_gpu_family_is_general(const sl_gpu *gpu, uint32_t family) {
+    return gpu->family_flags.items[family] & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT);
+}
+
 void sl_gpu_trim(sl_gpu *gpu) {
     while (gpu->replayed) {
         sl_replay_drop(gpu->replayed);
@@ -136,7 +150,8 @@ static void describe_timestamps(sl_gpu *gpu, const sl_instance_calls *calls,
     VkQueueFamilyProperties *families = SL_NEW_ARRAY(gpu->arena, VkQueueFamilyProperties, count);
     calls->GetPhysicalDeviceQueueFamilyProperties(physical, &count, families);
     for (uint32_t i = 0; i < count; i++) {
-        bool copies = families[i].queueFlags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT);
+        SL_PUSH(gpu->arena, &gpu->family_flags, families[i].queueFlags);
+        bool copies = sl_gpu_family_is_general(gpu, i);
         SL_PUSH(gpu->arena, &gpu->timestamp_bits,
                 copies && gpu->timestamp_period > 0 ? families[i].timestampValidBits : 0);
     }
@@ -204,9 +219,12 @@ VkResult sl_gpu_create(const sl_instance *instance, VkPhysicalDevice physical,
         return result;
     }
     *device = gpu->handle;
+    gpu->physical = physical;
+    gpu->query_surface = instance->calls.GetPhysicalDeviceSurfaceCapabilitiesKHR;
+    gpu->is_group = is_group(info);
     gpu->set_loader_data = loader->u.pfnSetDeviceLoaderData;
     gpu->unsupported =
-        is_group(info) ? "it runs on a device group" : sl_features_obstacle(gpu->arena, info);
+        gpu->is_group ? "it runs on a device group" : sl_features_obstacle(gpu->arena, info);
     instance->calls.GetPhysicalDeviceMemoryProperties(physical, &gpu->memory);
     list_families(gpu, info);
     sl_resources_create(gpu);
@@ -234,6 +252,7 @@ static void withdraw(sl_gpu *gpu) {
         sl_wait(SL_NEVER);
     }
     sl_guards_drop(gpu, NULL);
+    sl_hud_clear(gpu);
     sl_gpu_trim(gpu);
     DL_DELETE(sl_layer.gpus, gpu);
     sl_inventory_touch();
@@ -298,7 +317,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_swapchain(VkDevice device,
     gpu->vsync = !gpu->is_cpu && (info->presentMode == VK_PRESENT_MODE_FIFO_KHR ||
                                   info->presentMode == VK_PRESENT_MODE_FIFO_RELAXED_KHR);
     sl_unlock();
-    VkResult result = gpu->calls.CreateSwapchainKHR(device, info, allocator, swapchain);
+    VkResult result = sl_hud_create_swapchain(gpu, info, allocator, swapchain);
     if (result == VK_SUCCESS) {
         sl_resources_add_swapchain(gpu, info, *swapchain);
     }

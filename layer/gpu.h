@@ -9,6 +9,7 @@
 #include <vulkan/vk_layer.h>
 
 typedef struct sl_guard sl_guard;
+typedef struct sl_hud sl_hud;
 typedef struct sl_open_labels sl_open_labels;
 typedef struct sl_receipt sl_receipt;
 typedef struct sl_resources sl_resources;
@@ -47,15 +48,19 @@ struct sl_gpu {
     /* Fixed at creation. */
     sl_arena *arena;
     VkDevice handle;
+    VkPhysicalDevice physical;
+    PFN_vkGetPhysicalDeviceSurfaceCapabilitiesKHR query_surface;
     sl_device_calls calls;
     PFN_vkSetDeviceLoaderData set_loader_data;
     sl_device description;
     VkPhysicalDeviceMemoryProperties memory;
     sl_numbers families;       /* that the app has queues of */
+    sl_numbers family_flags;   /* for every family: its VkQueueFlags */
     sl_numbers timestamp_bits; /* for every family; 0 if it cannot take and copy timestamps */
     double timestamp_period;   /* in nanoseconds */
     bool calibrates;           /* it has VK_EXT_calibrated_timestamps, for the monotonic clock */
     bool is_cpu;
+    bool is_group;
     bool has_statistics_queries;
     const char *unsupported; /* why all its pipelines pass through untouched, or NULL */
 
@@ -83,6 +88,7 @@ struct sl_gpu {
     uint64_t receipts_issued;
     uint64_t receipts_completed;
     sl_guard *guards;
+    sl_hud *hud;              /* or NULL */
     VkCommandPool *own_pools; /* one for each of `families`, made when needed */
     sl_heap heaps[SL_HEAP_KINDS];
     uint32_t borrowed; /* pipelines that the builder is working on */
@@ -120,6 +126,12 @@ void sl_gpu_own(sl_arena *arena, sl_gpu *gpu, PFN_vkVoidFunction destroy, uint64
 /* Locked, as is every use of the result and the arena's end. NULL if the driver refuses. */
 VkCommandBuffer sl_gpu_command_buffer(sl_arena *arena, sl_gpu *gpu, uint32_t family,
                                       VkCommandBufferLevel level);
+
+/* The same for a primary buffer that is begun, for one submission. */
+VkCommandBuffer sl_gpu_begin_commands(sl_arena *arena, sl_gpu *gpu, uint32_t family);
+
+/* Whether its queues can draw or compute. */
+bool sl_gpu_family_is_general(const sl_gpu *gpu, uint32_t family);
 
 /* Locked. Lets go of the layer's command buffers and memory, as far as nothing is using them. */
 void sl_gpu_trim(sl_gpu *gpu);

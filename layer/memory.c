@@ -19,13 +19,15 @@ struct sl_slab {
 };
 
 static bool create_buffer(sl_gpu *gpu, sl_heap_kind kind, sl_slab *slab) {
+    static const VkBufferUsageFlags usages[] = {
+        [SL_HEAP_SHADER] = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
+                           VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT,
+        [SL_HEAP_READBACK] = VK_BUFFER_USAGE_TRANSFER_DST_BIT,
+        [SL_HEAP_UPLOAD] = VK_BUFFER_USAGE_TRANSFER_SRC_BIT};
     VkBufferCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
         .size = slab->size,
-        .usage = kind == SL_HEAP_READBACK
-                     ? VK_BUFFER_USAGE_TRANSFER_DST_BIT
-                     : VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
-                           VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT,
+        .usage = usages[kind],
         .sharingMode =
             gpu->families.count > 1 ? VK_SHARING_MODE_CONCURRENT : VK_SHARING_MODE_EXCLUSIVE,
         .queueFamilyIndexCount = (uint32_t)gpu->families.count,

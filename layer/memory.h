@@ -11,6 +11,7 @@
 typedef enum sl_heap_kind {
     SL_HEAP_SHADER,   /* for shaders to write: device-local if such memory can be mapped */
     SL_HEAP_READBACK, /* for copies to the host: cached if possible */
+    SL_HEAP_UPLOAD,   /* for copies from the host */
     SL_HEAP_KINDS,
 } sl_heap_kind;
 

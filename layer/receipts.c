@@ -44,12 +44,8 @@ static bool record_copies(sl_receipt *receipt, uint32_t family) {
         }
         sl_hand_over(receipt->arena, sample->copy.slab);
     }
-    receipt->commands =
-        sl_gpu_command_buffer(receipt->arena, gpu, family, VK_COMMAND_BUFFER_LEVEL_PRIMARY);
-    VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
-                                      .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
-    if (!receipt->commands ||
-        gpu->calls.BeginCommandBuffer(receipt->commands, &begin) != VK_SUCCESS) {
+    receipt->commands = sl_gpu_begin_commands(receipt->arena, gpu, family);
+    if (!receipt->commands) {
         return false;
     }
     /* Mesa 22's lavapipe skips a barrier that opens a command buffer, so something goes before. */
@@ -131,6 +127,18 @@ void sl_receipt_submit(sl_receipt *receipt, VkResult result) {
     receipt->submitted = true;
     receipt->lost = lost;
     sl_unlock();
+}
+
+bool sl_receipt_submit_in(sl_receipt *receipt, VkSubmitInfo batch) {
+    batch.commandBufferCount = receipt->commands ? 1 : 0;
+    batch.pCommandBuffers = &receipt->commands;
+    bool submitted =
+        receipt->gpu->calls.QueueSubmit(receipt->queue, 1, &batch, receipt->fence) == VK_SUCCESS;
+    sl_lock();
+    receipt->submitted = true;
+    receipt->lost = !submitted;
+    sl_unlock();
+    return submitted;
 }
 
 static VkResult status_of(const sl_receipt *receipt) {

@@ -48,6 +48,10 @@ void sl_receipt_seal(sl_receipt *receipt, uint32_t family);
 /* After the app's submission, which gave `result`. The receipt is no longer the caller's. */
 void sl_receipt_submit(sl_receipt *receipt, VkResult result);
 
+/* For one whose `commands` the caller has recorded: submits them in this batch. The receipt is no
+ * longer the caller's. False if the driver refuses. */
+bool sl_receipt_submit_in(sl_receipt *receipt, VkSubmitInfo batch);
+
 /* Locked. Whether it may still be running. */
 bool sl_receipt_is_pending(const sl_receipt *receipt);
 

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "layer/guards.h"
+#include "layer/hud/hud.h"
 #include "layer/job.h"
 #include "layer/meter/meter.h"
 #include "layer/receipts.h"
@@ -202,12 +203,24 @@ static void serve_request(sl_session *session, const sl_message *message) {
     }
 }
 
+static void show_figures(const sl_message *message) {
+    sl_arena *arena = sl_arena_create();
+    sl_figures *figures = SL_NEW(arena, sl_figures);
+    sl_error ignored;
+    bool understood = sl_message_params(arena, message, &sl_method_app_figures, figures, &ignored);
+    sl_lock();
+    sl_hud_show(arena, understood ? figures : NULL);
+    sl_unlock();
+}
+
 static void take_notification(sl_session *session, const sl_message *message) {
     sl_error ignored;
     sl_cancel cancel;
     sl_job_reference stop;
-    if (sl_message_calls(message, &sl_method_cancel) &&
-        sl_message_params(session->arena, message, &sl_method_cancel, &cancel, &ignored)) {
+    if (sl_message_calls(message, &sl_method_app_figures)) {
+        show_figures(message);
+    } else if (sl_message_calls(message, &sl_method_cancel) &&
+               sl_message_params(session->arena, message, &sl_method_cancel, &cancel, &ignored)) {
         for (sl_draw_watch *watch = session->watches; watch; watch = watch->next) {
             watch->cancelled |= cJSON_Compare(watch->request, cancel.id, true);
         }
@@ -341,6 +354,10 @@ static double report_metered(sl_session *session) {
 
 double sl_session_advance(sl_session *session) {
     answer_swaps(session);
+    if (sl_layer.has_hud && !session->hud_announced) {
+        post(session, sl_rpc_notification(session->arena, &sl_method_app_hud, NULL));
+        session->hud_announced = true;
+    }
     sl_lock();
     double now = sl_clock_now();
     double next = announce_change(session, now);
@@ -377,5 +394,6 @@ void sl_session_end(sl_session *session) {
     sl_job_end();
     sl_timer_end();
     sl_meter_end();
+    sl_hud_show(NULL, NULL);
     sl_unlock();
 }

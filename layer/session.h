@@ -11,6 +11,7 @@ typedef struct sl_session {
     uint32_t number; /* that no earlier connection had */
     uint32_t last_request;
     bool change_announced;
+    bool hud_announced;
     double next_announcement;
     sl_draw_watch *watches;
 

@@ -51,7 +51,9 @@ typedef struct sl_layer_state {
     atomic_bool metering_passes;
     atomic_bool edited; /* ever */
 
-    atomic_bool metering; /* also read without the lock */
+    /* Also read without the lock. */
+    atomic_bool metering;
+    atomic_bool has_hud; /* ever */
 
     bool building; /* the builder may be inside the driver */
     bool exiting;  /* the driver may be gone, so the layer's threads stay out of it */

@@ -1,6 +1,7 @@
 /* Where it is decided what runs: each command buffer is submitted as the app recorded it if that is
  * what is wanted now, and otherwise as a copy. */
 #include "base/clock.h"
+#include "layer/hud/hud.h"
 #include "layer/job.h"
 #include "layer/labels.h"
 #include "layer/meter/waits.h"
@@ -280,11 +281,19 @@ static VKAPI_ATTR VkResult VKAPI_CALL submit2_khr(VkQueue queue, uint32_t count,
 
 static VKAPI_ATTR VkResult VKAPI_CALL present(VkQueue queue, const VkPresentInfoKHR *info) {
     sl_gpu *gpu = sl_gpu_find(queue);
-    if (sl_meter_is_on()) {
-        sl_meter_present_begin(gpu, sl_clock_now());
+    bool metered = sl_meter_is_on();
+    double began = metered ? sl_clock_now() : 0;
+    sl_arena *arena = sl_layer.has_hud ? sl_arena_create() : NULL;
+    const VkPresentInfoKHR *shown = arena ? sl_hud_draw(arena, gpu, queue, info) : info;
+    if (metered) {
+        sl_meter_present_begin(gpu, began);
     }
-    VkResult result = gpu->calls.QueuePresentKHR(queue, info);
+    VkResult result = gpu->calls.QueuePresentKHR(queue, shown);
+    sl_arena_destroy(arena);
     sl_lock();
+    if (result == VK_ERROR_OUT_OF_HOST_MEMORY || result == VK_ERROR_OUT_OF_DEVICE_MEMORY) {
+        sl_hud_give_up(gpu);
+    }
     gpu->presents = true;
     end_frame(gpu);
     sl_meter_present_end(gpu);

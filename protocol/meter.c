@@ -77,7 +77,7 @@ sl_frame_times sl_metered_typical(const sl_metered *metered) {
                               .gpu_wait_ms = MEDIAN(arena, frames, gpu_wait_ms),
                               .display_wait_ms = MEDIAN(arena, frames, display_wait_ms),
                               .layer_ms = MEDIAN(arena, frames, layer_ms),
-.drained = drains_every_frame(metered)};
+                              .drained = drains_every_frame(metered)};
     SL_EACH (frame, frames) {
         typical.gpu_timed &= (*frame)->times.gpu_timed;
         typical.presented |= (*frame)->times.presented;

@@ -27,7 +27,7 @@ typedef struct sl_frame_times {
 
     double gpu_wait_ms;     /* on fences, timeline semaphores, idling and queries; polling too */
     double display_wait_ms; /* in acquire and present */
-    double layer_ms; /* the layer's own work in submit and present, which metering adds to */
+    double layer_ms;        /* the layer's own work in submit and present, which metering adds to */
 
     /* The CPU waited for the last drawing or dispatching that it had submitted, and so left the GPU
      * nothing to go on with. It follows from what was waited for, and not from how long. */

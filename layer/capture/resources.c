@@ -1,6 +1,7 @@
 #include "layer/capture/resources.h"
 
 #include "layer/capture/descriptors.h"
+#include "layer/hud/hud.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -132,7 +133,7 @@ static VKAPI_ATTR void VKAPI_CALL destroy_swapchain(VkDevice device, VkSwapchain
                                                     const VkAllocationCallbacks *allocator) {
     sl_gpu *gpu = sl_gpu_find(device);
     remove_swapchain(gpu, handle);
-    gpu->calls.DestroySwapchainKHR(device, handle, allocator);
+    sl_hud_destroy_swapchain(gpu, handle, allocator);
 }
 
 /* All the others. */

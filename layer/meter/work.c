@@ -179,11 +179,8 @@ static uint32_t count_brackets(const sl_metered_work *work, uint32_t family) {
 static bool record_bracket(sl_metered_work *work, sl_receipt *receipt, const sl_stamps *stamps,
                            uint32_t family, uint32_t pair, sl_stamp_side side) {
     const sl_device_calls *calls = &work->gpu->calls;
-    VkCommandBuffer commands =
-        sl_gpu_command_buffer(receipt->arena, work->gpu, family, VK_COMMAND_BUFFER_LEVEL_PRIMARY);
-    VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
-                                      .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
-    if (!commands || calls->BeginCommandBuffer(commands, &begin) != VK_SUCCESS) {
+    VkCommandBuffer commands = sl_gpu_begin_commands(receipt->arena, work->gpu, family);
+    if (!commands) {
         return false;
     }
     sl_stamps_record(stamps, calls, commands, pair, side);

@@ -80,6 +80,7 @@ typedef struct sl_arguments {
     bool machine_code;
     bool live;
     bool plain;
+    bool hud;
     bool until_idle;
     bool stdio;
 } sl_arguments;

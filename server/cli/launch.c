@@ -45,6 +45,9 @@ bool sl_layer_variables(const sl_cli *cli, const sl_address *address, sl_variabl
     if (address->host) {
         SL_PUSH(arena, variables, (sl_variable){"SHADELINE_TOKEN", address->token});
     }
+    if (cli->arguments.hud) {
+        SL_PUSH(arena, variables, (sl_variable){"SHADELINE_HUD", "1"});
+    }
     return true;
 }
 

@@ -111,6 +111,7 @@ const sl_command sl_command_run = {
                "script or a debugger. A watch edits every connected app that has the shader.\n\n"
                "Examples:\n"
                "  shadeline run -- vkcube\n"
+               "  shadeline run --hud -- vkcube\n"
                "  shadeline run --watch shaders -- gdb ./game",
     .options = SL_FOR_RUN | SL_TAKES_SOURCE | SL_TAKES_EDIT | SL_TAKES_COMMAND,
     .run = run,

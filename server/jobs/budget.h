@@ -11,7 +11,7 @@ enum {
 
 /* Zeroed at first. Times are in seconds. */
 typedef struct sl_budget {
-    double share; /* of the app's time; 0 for that of a live profile */
+    double share;      /* of the app's time; 0 for that of a live profile */
     double frame_time; /* while the app is left alone; 0 until that is known */
     double costs[SL_BUDGET_SAMPLES];
     uint32_t samples;

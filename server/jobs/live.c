@@ -221,7 +221,8 @@ static sl_app *find_drawing_app(const live *state, sl_arena *arena) {
     SL_EACH (app, apps) {
         sl_pace pace;
         sl_error ignored;
-        if (sl_app_ask_pace(*app, &pace, sl_clock_now() + idle_time, &ignored) && pace.ended_at > latest) {
+        if (sl_app_ask_pace(*app, &pace, sl_clock_now() + idle_time, &ignored) &&
+            pace.ended_at > latest) {
             latest = pace.ended_at;
             found = *app;
         }

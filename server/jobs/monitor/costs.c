@@ -22,7 +22,8 @@ static const char *name_of(sl_arena *arena, const sl_shader_profile *shader,
         const sl_app_shader *listed = &inventory->shaders.items[i];
         name = sl_string_equal(listed->id, shader->id) ? listed->name : NULL;
     }
-    return name ? sl_string_copy(arena, name) : sl_format(arena, "%.*s", SHORT_ID_LENGTH, shader->id);
+    return name ? sl_string_copy(arena, name)
+                : sl_format(arena, "%.*s", SHORT_ID_LENGTH, shader->id);
 }
 
 static void drop_shaders(void *data) {
@@ -132,10 +133,9 @@ static void sample(sl_costs *costs, sl_pace before) {
 }
 
 static bool is_due(const sl_costs *costs, double now) {
-    return costs->wanted &&
-           (costs->app->edits != costs->tried_edits ||
-            (now >= costs->affordable_at &&
-             (costs->incomplete || now >= costs->counted_at + usual_rest)));
+    return costs->wanted && (costs->app->edits != costs->tried_edits ||
+                             (now >= costs->affordable_at &&
+                              (costs->incomplete || now >= costs->counted_at + usual_rest)));
 }
 
 /* So that shaders go by the names of the files in the app's project. */
@@ -162,8 +162,8 @@ static void count_until_cancelled(sl_costs *costs) {
             quiet_at = now + quiet_time;
         }
         sl_pace pace;
-        if (now >= quiet_at && is_due(costs, now) && sl_app_ask_pace(app, &pace, SL_NEVER, &error) &&
-            is_free(app)) {
+        if (now >= quiet_at && is_due(costs, now) &&
+            sl_app_ask_pace(app, &pace, SL_NEVER, &error) && is_free(app)) {
             sl_budget_observe_rest(&costs->budget, costs->rested_from, pace);
             sample(costs, pace);
             claims++; /* its own */

@@ -46,7 +46,8 @@ static void take(sl_samples *samples, const sl_metered *metered, sl_arena *arena
     double now = sl_clock_now();
     sl_frame_times typical = sl_metered_typical(metered);
     samples->next_times = now + take_times(samples, metered) / share;
-    samples->fresh_until = samples->next_times + shelf_life + SL_RECENT_FRAMES * typical.frame_ms / 1000;
+    samples->fresh_until =
+        samples->next_times + shelf_life + SL_RECENT_FRAMES * typical.frame_ms / 1000;
     snprintf(samples->note, sizeof samples->note, "%s",
              metered->notes.count ? metered->notes.items[0] : "");
     const sl_metered_frame *passes = sl_metered_typical_passes(metered);

@@ -1,0 +1,32 @@
+/* The HUD: the server's live figures, copied onto each image as it is presented. It is on if
+ * SHADELINE_HUD is set when a swapchain is created, and otherwise touches nothing. */
+#ifndef SL_LAYER_HUD_HUD_H
+#define SL_LAYER_HUD_HUD_H
+
+#include "layer/gpu.h"
+#include "protocol/monitor.h"
+
+/* These two stand in for the driver's calls, and are not locked. */
+VkResult sl_hud_create_swapchain(sl_gpu *gpu, const VkSwapchainCreateInfoKHR *info,
+                                 const VkAllocationCallbacks *allocator, VkSwapchainKHR *handle);
+void sl_hud_destroy_swapchain(sl_gpu *gpu, VkSwapchainKHR handle,
+                              const VkAllocationCallbacks *allocator);
+
+/* Not locked. Draws on the images, and returns what is to be presented in the place of `info`,
+ * which may live in the arena. */
+const VkPresentInfoKHR *sl_hud_draw(sl_arena *arena, sl_gpu *gpu, VkQueue queue,
+                                    const VkPresentInfoKHR *info);
+
+/* The rest is locked. */
+
+/* After such a present has failed without waiting for its semaphores. */
+void sl_hud_give_up(sl_gpu *gpu);
+
+/* For a device that is idle. */
+void sl_hud_clear(sl_gpu *gpu);
+
+/* Shows these from now on, for as long as they are fresh. The arena is the HUD's then. With NULL
+ * for both, the server has gone. */
+void sl_hud_show(sl_arena *arena, const sl_figures *figures);
+
+#endif
