@@ -15,7 +15,8 @@ typedef enum sl_app_state {
     SL_APP_ENDED, /* nothing follows */
 } sl_app_state;
 
-/* An estimate: the measured time of each pass is split among its shaders by modelled cost. */
+/* An estimate: each pass's measured share of the GPU's time is split among its shaders by modelled
+ * cost. */
 typedef struct sl_shader_estimate {
     const char *id;
     const char *name; /* its file, or else the app's name for it, or else the start of its ID */

@@ -10,7 +10,7 @@ from registry import Registry
 from schemas import Schemas
 
 COPIED_STRUCTS = ("VkCommandBufferBeginInfo", "VkComputePipelineCreateInfo", "VkDeviceCreateInfo",
-                  "VkGraphicsPipelineCreateInfo", "VkShaderCreateInfoEXT")
+                  "VkGraphicsPipelineCreateInfo", "VkPresentInfoKHR", "VkShaderCreateInfoEXT")
 
 
 def write_calls(registry: Registry) -> list[str]:

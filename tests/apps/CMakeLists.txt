@@ -44,4 +44,7 @@ target_link_libraries(pace_app PRIVATE app_kit Threads::Threads)
 add_executable(waste_app waste_app.c wastes/scenarios.c wastes/sketch.c)
 target_link_libraries(waste_app PRIVATE app_kit)
 
+add_executable(window_app window_app.c)
+target_link_libraries(window_app PRIVATE app_kit PkgConfig::glfw)
+
 add_library(pretend_layer MODULE pretend_layer.c)

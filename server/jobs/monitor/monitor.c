@@ -114,6 +114,13 @@ static void add_shaders(const monitor *state, sl_figures *figures) {
     figures->shaders = sl_split_passes(state->scratch, costs->shaders, passes);
     figures->shaders.count = SL_MIN(figures->shaders.count, SL_MONITORED_SHADER_LIMIT);
     figures->model = costs->model;
+
+    /* The passes are those of one frame, which was slowed by timing them. */
+    if (figures->times->gpu_timed && passes->times.gpu_ms > 0) {
+        SL_EACH (shader, figures->shaders) {
+            shader->estimated_ms *= figures->times->gpu_ms / passes->times.gpu_ms;
+        }
+    }
 }
 
 static sl_figures measure(monitor *state, double fps) {

@@ -1,3 +1,3 @@
-foreach(name create_info features map passes window)
+foreach(name create_info features hud map passes window)
     sl_unit_test(layer_${name} USES sl_layer_objects)
 endforeach()
