@@ -9,7 +9,7 @@
 
 typedef struct sl_costs {
     /* For the owner to keep current. */
-    bool wanted;     /* the app is drawing */
+    bool wanted;     /* the app is drawing, with shaders */
     bool incomplete; /* it has drawn with a shader that has no cost */
 
     /* For the owner to read. They last until its task next waits. */

@@ -104,6 +104,15 @@ static double follow_pace(monitor *state, sl_pace pace) {
 
 /* The other figures. */
 
+static bool runs_shaders(const sl_metered_frame *frame) {
+    for (size_t i = 0; frame && i < frame->passes.count; i++) {
+        if (frame->passes.items[i].shaders.count) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void add_shaders(const monitor *state, sl_figures *figures) {
     sl_costs *costs = state->costs;
     const sl_metered_frame *passes = state->samples.passes;
@@ -126,8 +135,8 @@ static void add_shaders(const monitor *state, sl_figures *figures) {
 static sl_figures measure(monitor *state, double fps) {
     const sl_app *app = state->app;
     sl_costs *costs = state->costs;
-    costs->wanted = fps > 0;
-    if (!costs->wanted) {
+    costs->wanted = fps > 0 && runs_shaders(state->samples.passes);
+    if (!(fps > 0)) {
         sl_samples_forget(&state->samples);
         return (sl_figures){.state = SL_APP_IDLE};
     }
