@@ -204,7 +204,7 @@ typedef struct sl_frame {
     const double *gpu_ms;
     uint32_t timed_frames; /* of which those are the medians */
     sl_frame_limit limit;
-    const char *verdict; /* the limit and why, as a sentence */
+    const char *verdict; /* a sentence: the limit, a colon, and why */
 
     uint32_t draw_count; /* without the dispatches */
     uint32_t dispatch_count;

@@ -4,10 +4,11 @@ sl_embed(sl_page_script page/elements.js page/document.js page/table.js page/hig
 sl_embed(sl_profile_script page/main.js)
 sl_embed(sl_frame_style page/frame/frame.css)
 sl_embed(sl_frame_script page/frame/model.js page/frame/figures.js page/frame/long_table.js
-                         page/frame/viewport.js page/frame/summary.js page/frame/timeline.js
-                         page/frame/insights.js page/frame/state_paint.js page/frame/state.js
-                         page/frame/draw_rows.js page/frame/draws.js page/frame/graph.js
-                         page/frame/lists.js page/frame/main.js)
+                         page/frame/strip.js page/frame/painting.js page/frame/summary.js
+                         page/frame/timeline.js page/frame/insights.js page/frame/state_paint.js
+                         page/frame/state.js page/frame/draw_rows.js page/frame/draw_columns.js
+                         page/frame/draws.js page/frame/graph.js page/frame/lists.js
+                         page/frame/main.js)
 
 sl_part(report
     SOURCES canvas.c csv.c diff.c diff_lines.c diff_text.c difference.c driver_text.c findings.c

@@ -4,8 +4,10 @@
 #include "report/naming.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
+    VERDICT_COLUMNS = 72,
     BAR_COLUMNS = 24,
     KIND_COLUMNS = 10,
     SHARE_COLUMNS = 8,
@@ -56,19 +58,19 @@ static void print_time(const sl_frame_text *text, const char *name, const double
     sl_page_end_line(text->page);
 }
 
+/* Its words up to a colon are the heading, and the rest is the reason. */
 static void print_verdict(const sl_frame_text *text) {
-    static const char *const titles[] = {
-        [SL_FRAME_LIMIT_UNKNOWN] = "The limit is not known",
-        [SL_FRAME_LIMIT_CPU] = "The CPU is the limit",
-        [SL_FRAME_LIMIT_GPU] = "The GPU is the limit",
-        [SL_FRAME_LIMIT_DISPLAY] = "The display is the limit",
-    };
+    const char *verdict = text->frame->verdict ? text->frame->verdict : "The limit is not known";
+    const char *colon = strstr(verdict, ": ");
+    const char *heading =
+        colon ? sl_string_slice(text->arena, verdict, (size_t)(colon - verdict) + 1) : verdict;
+    heading = sl_frame_cut(text, heading, VERDICT_COLUMNS);
+    sl_frame_title(text, heading, 0);
+    sl_frame_go_on(text, colon ? colon + 2 : "", sl_columns(heading), 2);
+}
+
+static void print_times(const sl_frame_text *text) {
     const sl_frame *frame = text->frame;
-    sl_frame_title(text, titles[frame->limit], 0);
-    sl_page_end_line(text->page);
-    if (frame->verdict) {
-        sl_frame_paragraph(text, 2, frame->verdict);
-    }
     const double *times[] = {frame->frame_ms, frame->cpu_ms, frame->gpu_ms};
     double longest = 0;
     for (size_t i = 0; i < SL_COUNT(times); i++) {
@@ -205,6 +207,7 @@ static void print_kinds_of_waste(const sl_frame_text *text) {
 void sl_frame_print_summary(const sl_frame_text *text) {
     print_heading(text);
     print_verdict(text);
+    print_times(text);
     print_leads(text);
     print_kinds_of_waste(text);
 }

@@ -137,7 +137,7 @@ void sl_frame_cell(const sl_frame_text *text, sl_ink ink, const char *cell, size
 
 void sl_frame_title(const sl_frame_text *text, const char *title, size_t columns) {
     sl_page_end_line(text->page);
-    sl_page_fitted(text->page, SL_INK_BOLD, title, SL_MAX(columns, strlen(title)));
+    sl_page_fitted(text->page, SL_INK_BOLD, title, SL_MAX(columns, sl_columns(title)));
 }
 
 void sl_frame_go_on(const sl_frame_text *text, const char *words, size_t used, size_t margin) {

@@ -160,7 +160,7 @@ static bool fits(lane *candidate, const slice *next) {
     }
     const slice *outer =
         candidate->open.count ? candidate->open.items[candidate->open.count - 1] : NULL;
-    return !outer || (outer->end >= next->end && !outer->span->pass);
+    return !outer || (outer->end >= next->end && !sl_string_equal(outer->span->category, "pass"));
 }
 
 static const char *lane_name(const trace *writer, const char *track, size_t number) {

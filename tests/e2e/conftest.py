@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from browser import Page, start_chromium
 from harness import User
 
 FOREIGN_SETTINGS = ("VK_", "SHADELINE_", "DISPLAY", "WAYLAND_DISPLAY", "NO_COLOR", "COLUMNS")
@@ -74,3 +75,20 @@ def newer_lavapipe(user):
     if not extras:
         pytest.skip("needs a newer lavapipe: see SHADELINE_TEST_EXTRAS in docs/testing.md")
     user.env["VK_ICD_FILENAMES"] = str(next(Path(extras).glob("share/vulkan/icd.d/lvp_icd*.json")))
+
+
+@pytest.fixture(scope="session")
+def chromium(tmp_path_factory):
+    with start_chromium(tmp_path_factory.mktemp("chromium")) as browser:
+        yield browser
+
+
+@pytest.fixture
+def open_page(user, chromium):
+    """Runs a command with --html. Any script error, or attempt to load a file, fails the test."""
+    def run(*arguments):
+        user.run(*arguments[:1], "--html", "page.html", *arguments[1:])
+        return Page(chromium, user.folder / "page.html")
+
+    yield run
+    assert chromium.get_log("browser") == []

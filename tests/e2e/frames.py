@@ -159,7 +159,7 @@ def make_frame(count=42):
     return {
         "format": 1, "app": "valley", "device": "a made-up GPU", "model": "rdna2",
         "frame_ms": 17.0, "cpu_ms": 4.5, "wait_ms": 12.5, "gpu_ms": 16.0, "timed_frames": 9,
-        "limit": "gpu", "verdict": "The GPU is busy for 94% of the frame.",
+        "limit": "gpu", "verdict": "The GPU limits the frame: it is busy for 94% of it.",
         "draw_count": count - 1, "dispatch_count": 1, "work": shares(draws),
         "cost": sum(each["cost"] for each in passes), "passes": passes,
         "shaders": [make_shader(index, draws) for index in range(len(SHADERS))],

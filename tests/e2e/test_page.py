@@ -1,73 +1,11 @@
 """The page of --html, in Chromium."""
 
-import os
-import shutil
-
 import pytest
-from selenium import webdriver
-from selenium.webdriver.chrome.service import Service
-from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 
 from harness import BUILD, CASES, EXAMPLES, wait_until
 
 pytestmark = pytest.mark.usefixtures("quick_driver")
-
-
-@pytest.fixture(scope="module")
-def chromium(tmp_path_factory):
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium")
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    for option in ("headless", "disable-gpu", "disable-quic", "no-first-run", "no-proxy-server",
-                   "disable-background-networking", "disable-component-update", "disable-sync",
-                   "host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "window-size=1280,900",
-                   f"user-data-dir={tmp_path_factory.mktemp('chromium')}",
-                   *["no-sandbox"] * (os.geteuid() == 0)):  # as root it cannot start with one
-        options.add_argument(f"--{option}")
-    options.ignore_local_proxy_environment_variables()
-    with webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options) as driver:
-        yield driver
-
-
-class Page:
-    def __init__(self, driver, path):
-        self.driver = driver
-        driver.get(path.as_uri())
-
-    def all(self, selector):
-        return self.driver.find_elements(By.CSS_SELECTOR, selector)
-
-    def texts(self, selector):
-        return self.driver.execute_script(
-            "return [...document.querySelectorAll(arguments[0])].map(each => each.textContent)",
-            selector)
-
-    def press(self, *keys):
-        for key in keys:
-            self.driver.switch_to.active_element.send_keys(key)
-
-    @property
-    def focus(self):
-        return self.driver.switch_to.active_element
-
-    def tab_to(self, text):
-        for _ in range(80):
-            self.press(Keys.TAB)
-            if self.focus.text == text:
-                return
-        pytest.fail(f"the Tab key never reaches {text!r}")
-
-
-@pytest.fixture
-def open_page(user, chromium):
-    """Runs a command with --html. Any script error, or attempt to load a file, fails the test."""
-    def run(*arguments):
-        user.run(*arguments[:1], "--html", "page.html", *arguments[1:])
-        return Page(chromium, user.folder / "page.html")
-
-    yield run
-    assert chromium.get_log("browser") == []
 
 
 def test_the_page_has_the_profile_and_its_source(user, open_page):

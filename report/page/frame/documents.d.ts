@@ -170,9 +170,10 @@ interface Scene {
 interface Choice {
   title: string;
   draws: number[]; // rising
-  kind: "insight" | "pass" | "draw";
-  source?: Insight | HTMLElement; // what it was picked in
-  row?: string; // of the state chart
+  kind: "insight" | "pass" | "pipeline" | "draw";
+  insight?: Insight;
+  pass?: number;
+  source?: HTMLElement; // the view that it was picked in, which stays as it is
 }
 
 // A row of the table of draws: a pass, a pipeline or a draw.
@@ -198,4 +199,24 @@ interface Viewport {
   start: number; // the stretch that is shown, in the picture's own unit
   size: number;
   width: number; // in CSS pixels
+}
+
+type Palette = (name: string) => string; // the theme's colours
+
+interface Spot {
+  place: number; // in the picture's own unit
+  y: number; // in CSS pixels
+}
+
+// What a Strip shows.
+interface StripPicture {
+  name: string;
+  labels: { name: string; height: number }[]; // of its rows
+  start: number;
+  size: number;
+  least: number; // the shortest stretch that may fill the width
+  paint(pen: CanvasRenderingContext2D, view: Viewport, colour: Palette): void;
+  describe(place: number, y: number): string[] | undefined; // a title, then lines
+  pick(place: number, y: number): void;
+  step(key: string): Spot | undefined; // moves the keyboard's place
 }

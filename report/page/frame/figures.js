@@ -67,7 +67,8 @@ function counted(count, noun, plural = `${noun}s`) {
 function timeText(ms, modelled = false) {
   if (ms === undefined || Number.isNaN(ms)) return "?";
   const [scale, unit] = ms >= 0.1 || ms === 0 ? [1, "ms"] : ms >= 1e-4 ? [1e3, "µs"] : [1e6, "ns"];
-  return `${modelled ? "~" : ""}${amount(ms * scale)} ${unit}`;
+  const number = ms * scale >= 99.95 || !ms ? amount(ms * scale) : (ms * scale).toPrecision(3);
+  return `${modelled ? "~" : ""}${number} ${unit}`;
 }
 
 const LARGE_AMOUNTS = new Intl.NumberFormat("en", {

@@ -3,7 +3,7 @@
 
 const GRAPH_COLOURS = 6; // part0 and so on
 const GRAPH_WIDTH = 170; // pixels, at most
-const LISTED_READS = 12;
+const LISTED_CHIPS = 20;
 
 /**
  * A line keeps its lane from its pass to its last reader. Short ones lie nearest to the passes,
@@ -44,12 +44,12 @@ function shape(tag, attributes) {
 function graphShapes({ lines, lanes }, rows, width) {
   const spacing = (width - 22) / lanes;
   /** @type {(pass: number, lowered: number) => number} */
-  const heightOf = (pass, lowered) => (rows[pass]?.offsetTop ?? 1e7) + 10 + lowered;
+  const heightOf = (pass, lowered) => (rows[pass]?.offsetTop ?? 1e7) + 15 + lowered;
   return lines
     .filter(({ from }) => from < rows.length)
     .map(({ from, readers, lane, colour }) => {
       const x = width - 20 - lane * spacing;
-      const [start, end] = [heightOf(from, 10), width - 2];
+      const [start, end] = [heightOf(from, 20), width - 2];
       const branches = readers
         .filter(
           (to, index) =>
@@ -77,95 +77,118 @@ function imageChip(name, about, colour) {
     "chip",
     colour && element("i", colour),
     element("span", "name", shortName(name)),
-    element("span", "quiet", about),
+    element("span", "quiet", shortName(about, 36)),
   );
-  chip.title = `${shortName(name)}: ${about}`;
+  chip.title = `${shortName(name)}: ${shortName(about)}`;
   return chip;
+}
+
+/**
+ * @template Item
+ * @param {string} className
+ * @param {Item[]} items
+ * @param {(item: Item) => Child} show
+ */
+function chipList(className, items, show) {
+  const rest = items.length > LISTED_CHIPS && `and ${amount(items.length - LISTED_CHIPS)} more`;
+  return element("div", className, each(items.slice(0, LISTED_CHIPS), show), rest);
+}
+
+class PassGraph {
+  /** @param {Scene} scene */
+  constructor(scene) {
+    const { dependencies } = scene.frame;
+    const graph = graphLines(dependencies);
+    this.scene = scene;
+    this.colours = new Map(graph.lines.map(({ from, colour }) => [from, colour]));
+    this.reads = groupBy(dependencies, (edge) => edge.to);
+    this.gives = groupBy(dependencies, (edge) => edge.from);
+    this.width = graph.lanes ? Math.min(GRAPH_WIDTH, 22 + 12 * graph.lanes) : 0;
+    this.drawing = shape("svg", { width: this.width, "aria-hidden": "true" });
+    this.list = element("ol", "");
+    new ResizeObserver(() => {
+      const rows = [...this.list.querySelectorAll("li")];
+      this.drawing.replaceChildren(...graphShapes(graph, rows, this.width));
+    }).observe(this.list);
+  }
+
+  /** @param {number | undefined} pass */
+  highlight(pass) {
+    for (const line of this.drawing.querySelectorAll("g")) {
+      const touches = pass === undefined || line.dataset.passes?.split(" ").includes(`${pass}`);
+      line.classList.toggle("faded", !touches);
+    }
+  }
+
+  /** @param {number} pass */
+  inputs(pass) {
+    return chipList("reads", this.reads.get(pass) ?? [], ({ name, use, from }) =>
+      imageChip(name, `${use}, from ${from}`, this.colours.get(from)),
+    );
+  }
+
+  /**
+   * Its attachments, and whatever else a later pass takes from it.
+   * @param {number} pass
+   */
+  outputs(pass) {
+    const { attachments } = at(this.scene.frame.passes, pass);
+    const given = new Set(this.gives.get(pass)?.map((edge) => edge.name));
+    const attached = new Set(attachments.map(({ name }) => name));
+    const all = [
+      ...attachments.map(({ name, role, load, store }) => ({
+        name,
+        about: `${role}: ${load}, ${store}`,
+      })),
+      ...[...given]
+        .filter((name) => !attached.has(name))
+        .map((name) => ({ name, about: "written" })),
+    ];
+    return chipList("writes", all, ({ name, about }) =>
+      imageChip(name, about, given.has(name) ? this.colours.get(pass) : undefined),
+    );
+  }
+
+  /** @type {(pass: Pass, index: number) => Child} */
+  item(pass, index) {
+    const size = pass.kind === "compute" ? "compute" : `${pass.width}×${pass.height}`;
+    const name = button("link name", () => {
+      choosePass(this.scene, index);
+      goToChapter("passes");
+    });
+    name.textContent = name.title = passName(this.scene, index);
+    const about = element("div", "quiet", `${timeText(pass.gpu_ms)}, ${size}`);
+    const item = element(
+      "li",
+      "",
+      element("div", "", name, about),
+      this.inputs(index),
+      this.outputs(index),
+    );
+    item.addEventListener("pointerenter", () => this.highlight(index));
+    item.addEventListener("focusin", () => this.highlight(index));
+    item.addEventListener("pointerleave", () => this.highlight(undefined));
+    item.addEventListener("focusout", () => this.highlight(undefined));
+    return item;
+  }
 }
 
 /** @param {Scene} scene */
 function graphChapter(scene) {
   const { passes, dependencies } = scene.frame;
   if (!passes.length) return undefined;
-  const graph = graphLines(dependencies);
-  const colours = new Map(graph.lines.map(({ from, colour }) => [from, colour]));
-  const [reads, written] = [
-    groupBy(dependencies, (edge) => edge.to),
-    groupBy(dependencies, (edge) => edge.from),
-  ];
-  const width = graph.lanes ? Math.min(GRAPH_WIDTH, 22 + 12 * graph.lanes) : 0;
-  const drawing = shape("svg", { width, "aria-hidden": "true" });
-  const list = element("ol", "");
-
-  /** @param {number | undefined} pass */
-  function highlight(pass) {
-    for (const line of drawing.querySelectorAll("g")) {
-      const touches = pass === undefined || line.dataset.passes?.split(" ").includes(`${pass}`);
-      line.classList.toggle("faded", !touches);
-    }
-  }
-
-  /** @type {(pass: Pass, index: number) => Child} */
-  function passItem(pass, index) {
-    const edges = reads.get(index) ?? [];
-    const used = new Set(written.get(index)?.map((edge) => edge.name));
-    const inputs = each(edges.slice(0, LISTED_READS), ({ name, use, from }) =>
-      imageChip(name, `${use}, from ${from}`, colours.get(from)),
-    );
-    const attached = new Set(pass.attachments.map(({ name }) => name));
-    const outputs = [
-      ...pass.attachments.map(({ name, role, load, store }) =>
-        imageChip(
-          name,
-          `${role}: ${load}, ${store}`,
-          used.has(name) ? colours.get(index) : undefined,
-        ),
-      ),
-      ...[...used]
-        .filter((name) => !attached.has(name))
-        .map((name) => imageChip(name, "written", colours.get(index))),
-    ];
-    const size = pass.kind === "compute" ? "compute" : `${pass.width}×${pass.height}`;
-    const open = () => (choosePass(scene, index), goToChapter("passes"));
-    const item = element(
-      "li",
-      "",
-      element(
-        "div",
-        "",
-        button("link name", open, passName(scene, index)),
-        element("div", "quiet", `${timeText(pass.gpu_ms)}, ${size}`),
-      ),
-      element(
-        "div",
-        "reads",
-        inputs,
-        edges.length > LISTED_READS && `and ${amount(edges.length - LISTED_READS)} more`,
-      ),
-      element("div", "writes", ...outputs.slice(0, 2 * LISTED_READS)),
-    );
-    for (const name of ["pointerenter", "focusin"])
-      item.addEventListener(name, () => highlight(index));
-    for (const name of ["pointerleave", "focusout"])
-      item.addEventListener(name, () => highlight(undefined));
-    return item;
-  }
-
-  const more = inPortions(list, passes, 40, passItem);
-  new ResizeObserver(() =>
-    drawing.replaceChildren(...graphShapes(graph, [...list.querySelectorAll("li")], width)),
-  ).observe(list);
+  const graph = new PassGraph(scene);
+  const more = inPortions(graph.list, passes, 40, (pass, index) => graph.item(pass, index));
+  const titles = ["pass", "reads", "writes (role: load, store)"];
   const heading = element(
     "div",
     "heading quiet",
-    ...["pass", "reads", "attachments: load, store"].map((title) => element("div", "", title)),
+    ...titles.map((title) => element("div", "", title)),
   );
-  const whole = element("div", "graph", drawing, heading, list);
-  whole.style.paddingLeft = `${width}px`;
-  return chapter(
-    "Dependencies",
-    dependencies.length ? "through images" : "no pass uses an image that another has written",
-    whole,
-    more,
-  );
+  const whole = element("div", "graph", graph.drawing, heading, graph.list);
+  whole.style.paddingLeft = `${graph.width}px`;
+  const remark = dependencies.length
+    ? "A line runs from a pass to those that use what it wrote."
+    : "No pass uses what another wrote.";
+  return chapter("Dependencies", remark, whole, more);
 }

@@ -11,7 +11,7 @@ function chooseInsight(scene, insight) {
     );
   const draws = (insight.draws.length ? [...insight.draws] : ofPasses()).sort((a, b) => a - b);
   const title = shortName(insight.kind);
-  choose(scene, { kind: "insight", title, draws, source: insight, row: insight.row });
+  choose(scene, { kind: "insight", title, draws, insight });
 }
 
 /**
@@ -24,12 +24,12 @@ function insightItem(scene, insight) {
     ? counted(draws.length, "draw")
     : counted(passes.length, "pass", "passes");
   const select = button("control", () => {
-    if (scene.choice?.source === insight) return choose(scene, undefined);
+    if (scene.choice?.insight === insight) return choose(scene, undefined);
     chooseInsight(scene, insight);
     goToChapter(draws.length && scene.frame.state.length ? "state" : "passes");
   });
   select.textContent = `Select ${subject}`;
-  const markChosen = () => (select.ariaPressed = `${scene.choice?.source === insight}`);
+  const markChosen = () => (select.ariaPressed = `${scene.choice?.insight === insight}`);
   scene.watchers.push(markChosen);
   markChosen();
   return element(

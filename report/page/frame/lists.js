@@ -1,9 +1,10 @@
 // The frame's shaders, and its buffers and images.
 
-/** @param {Scene} scene */
-function shadersChapter(scene) {
-  const { shaders } = scene.frame;
-  if (!shaders.length) return undefined;
+/**
+ * @param {Scene} scene
+ * @returns {LongColumn<FrameShader>[]}
+ */
+function shaderColumns(scene) {
   /** @type {(title: string, value: (shader: FrameShader) => number) => LongColumn<FrameShader>} */
   const perInvocation = (title, value) => ({
     title,
@@ -18,8 +19,7 @@ function shadersChapter(scene) {
     profile === undefined || (cost > 0 && !modelled_ms) ? NaN : modelled_ms;
   /** @param {FrameShader} shader */
   const runs = (shader) => (shader.profile === undefined ? NaN : shader.invocations);
-  /** @type {LongColumn<FrameShader>[]} */
-  const columns = [
+  return [
     { title: "shader", isText: true, value: frameShaderName, show: (shader) => shaderLink(shader) },
     { title: "stage", isText: true, width: 7, value: (shader) => shader.stage },
     {
@@ -55,9 +55,15 @@ function shadersChapter(scene) {
       perInvocation(title, (shader) => shader.per_invocation[unit]),
     ),
   ];
+}
+
+/** @param {Scene} scene */
+function shadersChapter(scene) {
+  const { shaders } = scene.frame;
+  if (!shaders.length) return undefined;
   const table = new LongTable({
     name: "Shaders",
-    columns,
+    columns: shaderColumns(scene),
     sortedBy: 3,
     rowsInView: 12,
     follow: (shader) => shaderLink(shader).click(),

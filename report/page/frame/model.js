@@ -135,10 +135,11 @@ function choose(scene, choice) {
 /**
  * @param {Scene} scene
  * @param {number} pass
+ * @param {HTMLElement} [source]
  */
-function choosePass(scene, pass) {
+function choosePass(scene, pass, source) {
   const draws = drawsOfPass(scene, pass).map((draw) => draw.index);
-  choose(scene, { kind: "pass", title: `pass ${passName(scene, pass)}`, draws });
+  choose(scene, { kind: "pass", title: `pass ${passName(scene, pass)}`, draws, pass, source });
 }
 
 /**

@@ -1,7 +1,7 @@
 // The state chart: a column for each draw, and a row for each piece of state.
 
 const MOST_STATE_ROWS = 160; // a canvas cannot be of any height
-const WIDEST_COLUMN = 56; // pixels, in a window of the usual width
+const FEWEST_COLUMNS = 20;
 
 /**
  * @param {Scene} scene
@@ -58,106 +58,105 @@ function showChoice(strip, { draws, kind, source }) {
   strip.showRange(first - margin, size + 2 * margin);
 }
 
-/** @param {Scene} scene */
-function stateChapter(scene) {
-  const { draws } = scene;
-  const rows = scene.frame.state.slice(0, MOST_STATE_ROWS).map(chartRow);
-  if (!rows.length || !draws.length) return undefined;
-  const shares = draws.map((draw) => shareOfFrame(scene, draw.ms, draw.cost));
-  const highest = highestOf(shares, (share) => share);
-  const weights = Float64Array.from(shares, (share) => share / highest || 0);
-  const least = Math.round(1100 / WIDEST_COLUMN);
-  const cursor = { draw: -1, row: 0 };
-  /** @param {number} y */
-  const rowAt = (y) => Math.floor((y - STATE_TOP) / STATE_ROW_HEIGHT);
+/** @implements {StripPicture} */
+class StateChart {
+  name = "State chart";
+  start = 0;
+  least = FEWEST_COLUMNS;
+  cursor = { draw: -1, row: 0 };
 
-  /** @type {StripOptions["paint"]} */
-  function paint(pen, view, colour) {
-    const columns = chartColumns(view, draws.length);
+  /** @param {Scene} scene */
+  constructor(scene) {
+    this.scene = scene;
+    this.size = Math.max(scene.draws.length, this.least);
+    this.rows = scene.frame.state.slice(0, MOST_STATE_ROWS).map(chartRow);
+    this.labels = [
+      { name: "draw", height: RULER_HEIGHT },
+      { name: "pass", height: PASS_BAND_HEIGHT },
+      { name: scene.timed ? "~ GPU time" : "~ cost", height: COST_BAND_HEIGHT },
+      ...this.rows.map(({ name }) => ({ name: shortName(name), height: STATE_ROW_HEIGHT })),
+    ];
+    const shares = scene.draws.map((draw) => shareOfFrame(scene, draw.ms, draw.cost));
+    const highest = highestOf(shares, (share) => share);
+    this.weights = Float64Array.from(shares, (share) => share / highest || 0);
+    /** @type {Strip} */
+    this.strip = new Strip(this);
+    scene.watchers.push(() => this.followChoice());
+  }
+
+  /** @type {StripPicture["paint"]} */
+  paint(pen, view, colour) {
+    const { scene, cursor } = this;
+    const columns = chartColumns(view, scene.draws.length);
     const colours = { blank: colour("rule"), warning: colour("hot") };
     pen.fillStyle = colour("quiet");
-    paintRuler(pen, view, 1, (draw) => (draw < draws.length ? amount(draw) : ""));
-    paintCostBand(pen, columns, weights);
-    rows.forEach((row, index) =>
-      paintStateRow(pen, columns, row, STATE_TOP + index * STATE_ROW_HEIGHT, colours),
+    paintRuler(pen, view, 1, (draw) => (draw < scene.draws.length ? amount(draw) : undefined));
+    paintCostBand(pen, columns, this.weights);
+    this.rows.forEach((row, index) =>
+      paintStateRow(pen, columns, row, stateRowTop(index), colours),
     );
     if (scene.choice) paintChoice(scene, pen, columns, colour);
     paintPassBand(scene, pen, view, colour);
-    if (cursor.draw < 0 || document.activeElement !== strip.canvas) return;
+    if (cursor.draw < 0 || document.activeElement !== this.strip.canvas) return;
+    const [left, width] = [toPixel(view, cursor.draw) - 1, view.width / view.size + 1];
     pen.strokeStyle = colour("ink");
     pen.lineWidth = 2;
-    const top = STATE_TOP + cursor.row * STATE_ROW_HEIGHT;
-    pen.strokeRect(
-      toPixel(view, cursor.draw) - 1,
-      top,
-      view.width / view.size + 1,
-      STATE_ROW_HEIGHT - 1,
-    );
+    pen.strokeRect(left, stateRowTop(cursor.row), width, STATE_ROW_HEIGHT - 1);
   }
 
-  /** @param {string} key */
-  function step(key) {
-    const page = Math.ceil(strip.view.size * 0.8);
-    const along = {
-      ArrowLeft: -1,
-      ArrowRight: 1,
-      PageUp: -page,
-      PageDown: page,
-      Home: -Infinity,
-      End: Infinity,
-    }[key];
-    const across = { ArrowUp: -1, ArrowDown: 1 }[key];
-    if (!along && !across) return undefined;
-    cursor.draw = clamp(cursor.draw + (along ?? 0), 0, draws.length - 1);
-    cursor.row = clamp(cursor.row + (across ?? 0), 0, rows.length - 1);
-    return { place: cursor.draw + 0.5, y: STATE_TOP + (cursor.row + 0.5) * STATE_ROW_HEIGHT };
+  /** @type {StripPicture["describe"]} */
+  describe(place, y) {
+    const draw = this.scene.draws[Math.floor(place)];
+    return draw && describeCell(this.scene, draw, this.rows[stateRowAt(y)]);
   }
 
-  /** @type {Strip} */
-  const strip = new Strip({
-    name: "State chart",
-    rows: [
-      ["draw", RULER_HEIGHT],
-      ["pass", PASS_BAND_HEIGHT],
-      [scene.timed ? "~ GPU time" : "~ cost", COST_BAND_HEIGHT],
-      ...rows.map(
-        ({ name }) => /** @type {[string, number]} */ ([shortName(name), STATE_ROW_HEIGHT]),
-      ),
-    ],
-    start: 0,
-    size: Math.max(draws.length, least),
-    least,
-    paint,
-    describe(place, y) {
-      const draw = draws[Math.floor(place)];
-      return draw && describeCell(scene, draw, rows[rowAt(y)]);
-    },
-    pick(place, y) {
-      const draw = draws[Math.floor(place)];
-      if (!draw) return choose(scene, undefined);
-      if (y < RULER_HEIGHT + PASS_BAND_HEIGHT) return choosePass(scene, draw.pass);
-      cursor.row = clamp(rowAt(y), 0, rows.length - 1);
-      chooseDraw(scene, draw, strip.canvas);
-    },
-    step,
-  });
+  /** @type {StripPicture["pick"]} */
+  pick(place, y) {
+    const draw = this.scene.draws[Math.floor(place)];
+    if (!draw) return choose(this.scene, undefined);
+    if (y < RULER_HEIGHT + PASS_BAND_HEIGHT) return choosePass(this.scene, draw.pass);
+    this.cursor.row = clamp(stateRowAt(y), 0, this.rows.length - 1);
+    chooseDraw(this.scene, draw, this.strip.canvas);
+  }
 
-  scene.watchers.push(() => {
-    const { choice } = scene;
-    const named = rows.findIndex((row) => row.name === choice?.row);
-    strip.labels
-      .slice(-rows.length)
-      .forEach((label, index) => label.classList.toggle("chosen", index === named));
-    cursor.draw = choice?.draws[0] ?? cursor.draw;
-    cursor.row = named < 0 ? cursor.row : named;
-    if (choice) showChoice(strip, choice);
-    strip.repaint();
-  });
-  const cut =
-    scene.frame.state.length > rows.length ? ` These are the first ${rows.length} rows.` : "";
+  /** @type {StripPicture["step"]} */
+  step(key) {
+    const { cursor } = this;
+    const page = Math.ceil(this.strip.view.size * 0.8);
+    const along = STEPS_ALONG[key] ?? { PageUp: -page, PageDown: page }[key];
+    if (!along && !STEPS_ACROSS[key]) return undefined;
+    cursor.draw = clamp(cursor.draw + (along ?? 0), 0, this.scene.draws.length - 1);
+    cursor.row = clamp(cursor.row + (STEPS_ACROSS[key] ?? 0), 0, this.rows.length - 1);
+    return this.spot();
+  }
+
+  spot() {
+    return { place: this.cursor.draw + 0.5, y: stateRowTop(this.cursor.row + 0.5) };
+  }
+
+  followChoice() {
+    const { choice } = this.scene;
+    const named = this.rows.findIndex((row) => row.name === choice?.insight?.row);
+    const labels = this.strip.labels.slice(-this.rows.length);
+    labels.forEach((label, index) => label.classList.toggle("chosen", index === named));
+    if (choice?.draws.length) {
+      this.cursor = { draw: at(choice.draws, 0), row: named < 0 ? this.cursor.row : named };
+      this.strip.spot = this.spot();
+      showChoice(this.strip, choice);
+    }
+    this.strip.repaint();
+  }
+}
+
+/** @param {Scene} scene */
+function stateChapter(scene) {
+  const { state } = scene.frame;
+  if (!state.length || !scene.draws.length) return undefined;
+  const { strip, rows } = new StateChart(scene);
+  const cut = state.length > rows.length ? ` These are the first ${rows.length} rows.` : "";
   return chapter(
     "State",
-    `Drag pans, Ctrl and the wheel zoom, a click selects a draw.${cut}`,
+    `Drag pans, Ctrl with the wheel zooms, a click selects a draw.${cut}`,
     element("div", "toolbar", stateKey(), strip.controls()),
     strip.element,
   );

@@ -9,6 +9,29 @@ const STATE_TOP = RULER_HEIGHT + PASS_BAND_HEIGHT + COST_BAND_HEIGHT;
 const NARROWEST_COLUMN = 2; // pixels
 
 /**
+ * The colour of a value. Light and dark ones alternate with the hash too, so that near hues differ.
+ * @param {number} hash
+ */
+function hashColour(hash) {
+  const mixed = Math.imul(hash ^ (hash >>> 16), 0x9e3779b1) >>> 8;
+  return at(HASH_COLOURS, mixed % HASH_COLOURS.length);
+}
+
+const HASH_COLOURS = [56, 67, 78].flatMap((lightness) =>
+  Array.from({ length: 40 }, (_, hue) => `oklch(${lightness}% 0.14 ${hue * 9})`),
+);
+
+/** @param {number} row */
+function stateRowTop(row) {
+  return STATE_TOP + row * STATE_ROW_HEIGHT;
+}
+
+/** @param {number} y */
+function stateRowAt(y) {
+  return Math.floor((y - STATE_TOP) / STATE_ROW_HEIGHT);
+}
+
+/**
  * A row, with the places of each kind of change among its changes.
  * @typedef {StateRow & {switches: number[], writes: number[], inVain: number[]}} ChartRow
  */
@@ -145,7 +168,7 @@ function paintCostBand(pen, columns, weights) {
  * @param {Scene} scene
  * @param {CanvasRenderingContext2D} pen
  * @param {Viewport} view
- * @param {(name: string) => string} colour
+ * @param {Palette} colour
  */
 function paintPassBand(scene, pen, view, colour) {
   const { firstDraws } = scene;
@@ -174,7 +197,7 @@ function paintPassBand(scene, pen, view, colour) {
  * @param {Scene} scene
  * @param {CanvasRenderingContext2D} pen
  * @param {ChartColumns} columns
- * @param {(name: string) => string} colour
+ * @param {Palette} colour
  */
 function paintChoice(scene, pen, columns, colour) {
   const top = RULER_HEIGHT + PASS_BAND_HEIGHT;

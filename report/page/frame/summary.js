@@ -1,12 +1,5 @@
 // The top of the page: whether the GPU is the limit, and which pass, draw and shader to open.
 
-const LIMIT_TITLES = {
-  unknown: "The limit is not known",
-  cpu: "The CPU is the limit",
-  gpu: "The GPU is the limit",
-  display: "The display is the limit",
-};
-
 /** @param {FrameReport} frame */
 function frameHeader(frame) {
   const counts = [
@@ -25,6 +18,8 @@ function frameHeader(frame) {
 
 /** @param {FrameReport} frame */
 function verdictCard(frame) {
+  const [headline, ...rest] = shortName(frame.verdict ?? "The limit is not known", 400).split(": ");
+  const reason = rest.join(": ");
   const longest = Math.max(frame.frame_ms ?? 0, frame.cpu_ms ?? 0, frame.gpu_ms ?? 0);
   /** @type {(name: string, ms: number | undefined, limit: string, remark: Child) => Child} */
   const row = (name, ms, limit, remark) => {
@@ -52,11 +47,11 @@ function verdictCard(frame) {
     element(
       "div",
       "figure",
-      LIMIT_TITLES[frame.limit],
+      headline,
       " ",
-      element("span", "quiet", tag("measured"), sample),
+      element("span", "quiet", frame.frame_ms !== undefined && tag("measured"), sample),
     ),
-    element("p", "", frame.verdict),
+    element("p", "", reason.charAt(0).toUpperCase() + reason.slice(1)),
     row("Frame", frame.frame_ms, "display", rate),
     row("CPU", frame.cpu_ms, "cpu", waits),
     row("GPU", frame.gpu_ms, "gpu", false),

@@ -1,9 +1,17 @@
 // CPU threads and GPU queues against time. Below each queue, its passes are divided among their
 // draws by modelled cost.
 
-const RULER_HEIGHT = 20;
 const LANE_HEIGHT = 24;
 const MOST_LANES = 64; // a canvas cannot be of any height
+
+const SPAN_KINDS = {
+  frame: "frame",
+  submit: "submit",
+  wait: "wait",
+  present: "present",
+  batch: "submitted work",
+  pass: "pass",
+};
 
 /**
  * @typedef {object} Slice
@@ -98,23 +106,11 @@ function isSliceChosen(scene, { span, draw }) {
 }
 
 /**
- * @param {CanvasRenderingContext2D} pen
- * @param {string} colour
- */
-function hatching(pen, colour) {
-  const tile = Object.assign(element("canvas", ""), { width: 6, height: 6 });
-  const tilePen = tile.getContext("2d");
-  if (tilePen) tilePen.fillStyle = colour;
-  for (let step = 0; step < 6; step++) tilePen?.fillRect(step, 5 - step, 1, 1);
-  return pen.createPattern(tile, "repeat") ?? "transparent";
-}
-
-/**
  * Of the slices that share a pixel, one is painted.
  * @param {Scene} scene
  * @param {CanvasRenderingContext2D} pen
  * @param {Viewport} view
- * @param {(name: string) => string} colour
+ * @param {Palette} colour
  * @param {{slices: Slice[], ends: number[], top: number}} lane
  */
 function paintLane(scene, pen, view, colour, { slices, ends, top }) {
@@ -131,7 +127,7 @@ function paintLane(scene, pen, view, colour, { slices, ends, top }) {
     const faded = scene.choice && !isSliceChosen(scene, slice);
     pen.globalAlpha = (faded ? 0.3 : 1) * (slice.draw ? 0.55 : 1);
     pen.fillStyle = slice.draw
-      ? hashColour(slice.draw.pipeline + 1)
+      ? `oklch(66% 0.13 ${170 + ((slice.draw.pipeline * 53) % 140)})`
       : colour(`span-${slice.span?.category.replace(/\W/g, "")}`) || colour("span-frame");
     pen.fillRect(left, top + 1, width, LANE_HEIGHT - 2);
     if (slice.draw) {
@@ -149,86 +145,104 @@ function paintLane(scene, pen, view, colour, { slices, ends, top }) {
   pen.globalAlpha = 1;
 }
 
-/** @param {Scene} scene */
-function timelineChapter(scene) {
-  const all = timelineLanes(scene);
-  const lanes = all.slice(0, MOST_LANES).map((lane, index) => ({
-    ...lane,
-    ends: lane.slices.map((slice) => slice.end),
-    top: RULER_HEIGHT + index * LANE_HEIGHT,
-  }));
-  const start = scene.frame.timeline.reduce((least, span) => Math.min(least, span.start_ms), 0);
-  const size = highestOf(scene.frame.timeline, (span) => span.start_ms + span.duration_ms - start);
-  if (!size) return undefined;
-  const cursor = { lane: 0, index: -1 };
+/** @implements {StripPicture} */
+class Timeline {
+  name = "Timeline";
+  cursor = { lane: 0, index: -1 };
+
+  /**
+   * @param {Scene} scene
+   * @param {Lane[]} lanes
+   */
+  constructor(scene, lanes) {
+    const spans = scene.frame.timeline;
+    this.scene = scene;
+    this.lanes = lanes.map((lane, index) => ({
+      ...lane,
+      ends: lane.slices.map((slice) => slice.end),
+      top: RULER_HEIGHT + index * LANE_HEIGHT,
+    }));
+    this.labels = [
+      { name: "", height: RULER_HEIGHT },
+      ...lanes.map(({ name }) => ({ name, height: LANE_HEIGHT })),
+    ];
+    this.start = -highestOf(spans, (span) => -span.start_ms);
+    this.least = 0.001;
+    const end = highestOf(spans, (span) => span.start_ms + span.duration_ms);
+    this.size = Math.max(end - this.start, this.least);
+    /** @type {Strip} */
+    this.strip = new Strip(this);
+    scene.watchers.push(() => this.strip.repaint());
+  }
+
+  /** @type {StripPicture["paint"]} */
+  paint(pen, view, colour) {
+    pen.fillStyle = colour("quiet");
+    paintRuler(pen, view, 0.0001, (ms) => `${+ms.toFixed(4)} ms`);
+    for (const lane of this.lanes) paintLane(this.scene, pen, view, colour, lane);
+  }
 
   /** @type {(place: number, y: number) => Slice | undefined} */
-  function sliceAt(place, y) {
-    const lane = lanes[Math.floor((y - RULER_HEIGHT) / LANE_HEIGHT)];
-    const slack = (2 * strip.view.size) / strip.view.width;
+  sliceAt(place, y) {
+    const lane = this.lanes[Math.floor((y - RULER_HEIGHT) / LANE_HEIGHT)];
+    const slack = (2 * this.strip.view.size) / this.strip.view.width;
     const index = countBelow(lane?.ends ?? [], place);
     return [lane?.slices[index], lane?.slices[index - 1]].find(
       (slice) => slice && slice.start <= place + slack && slice.end >= place - slack,
     );
   }
 
-  /** @param {string} key */
-  function step(key) {
-    const along = { ArrowLeft: -1, ArrowRight: 1, Home: -Infinity, End: Infinity }[key];
-    const across = { ArrowUp: -1, ArrowDown: 1 }[key];
-    if (!along && !across) return undefined;
-    cursor.lane = clamp(cursor.lane + (across ?? 0), 0, lanes.length - 1);
+  /** @type {StripPicture["describe"]} */
+  describe(place, y) {
+    const slice = this.sliceAt(place, y);
+    return slice && describeSlice(this.scene, slice);
+  }
+
+  /** @type {StripPicture["pick"]} */
+  pick(place, y) {
+    const { span, draw } = this.sliceAt(place, y) ?? {};
+    if (draw) chooseDraw(this.scene, draw);
+    else if (span?.pass === undefined) choose(this.scene, undefined);
+    else choosePass(this.scene, span.pass);
+  }
+
+  /** @type {StripPicture["step"]} */
+  step(key) {
+    const { cursor, lanes } = this;
+    const along = STEPS_ALONG[key];
+    if (!along && !STEPS_ACROSS[key]) return undefined;
+    cursor.lane = clamp(cursor.lane + (STEPS_ACROSS[key] ?? 0), 0, lanes.length - 1);
     const { slices, ends, top } = at(lanes, cursor.lane);
-    const wanted = along ? cursor.index + along : countBelow(ends, strip.spot?.place ?? start);
-    cursor.index = clamp(wanted, 0, slices.length - 1);
+    const below = countBelow(ends, this.strip.spot?.place ?? this.start);
+    cursor.index = clamp(along ? cursor.index + along : below, 0, slices.length - 1);
     const slice = at(slices, cursor.index);
     return { place: (slice.start + slice.end) / 2, y: top + LANE_HEIGHT / 2 };
   }
+}
 
-  /** @type {Strip} */
-  const strip = new Strip({
-    name: "Timeline",
-    rows: [
-      ["", RULER_HEIGHT],
-      ...lanes.map(({ name }) => /** @type {[string, number]} */ ([name, LANE_HEIGHT])),
-    ],
-    start,
-    size,
-    least: Math.min(size, 0.001),
-    paint(pen, view, colour) {
-      pen.fillStyle = colour("quiet");
-      paintRuler(pen, view, 0.0001, (ms) => `${+ms.toFixed(4)} ms`);
-      for (const lane of lanes) paintLane(scene, pen, view, colour, lane);
-    },
-    describe(place, y) {
-      const slice = sliceAt(place, y);
-      return slice && describeSlice(scene, slice);
-    },
-    pick(place, y) {
-      const { span, draw } = sliceAt(place, y) ?? {};
-      if (draw) chooseDraw(scene, draw);
-      else if (span?.pass === undefined) choose(scene, undefined);
-      else choosePass(scene, span.pass);
-    },
-    step,
-  });
-  scene.watchers.push(() => strip.repaint());
-  const categories = new Set(scene.frame.timeline.map((span) => span.category));
-  const key = each(
-    ["frame", "submit", "wait", "present", "pass"].filter((name) => categories.has(name)),
-    (name) => element("span", "", element("i", `span-${name}`), name),
+/** @param {Span[]} spans */
+function timelineKey(spans) {
+  const present = new Set(spans.map((span) => span.category));
+  const kinds = Object.entries(SPAN_KINDS).filter(([category]) => present.has(category));
+  return element(
+    "div",
+    "key",
+    each(kinds, ([category, name]) => element("span", "", element("i", `span-${category}`), name)),
+    present.has("pass") &&
+      element("span", "", element("i", "part0 hatched"), "draw, by modelled cost"),
   );
-  const divided = element(
-    "span",
-    "",
-    element("i", "part4 hatched"),
-    "a pass's draws, by modelled cost",
-  );
-  const cut = all.length > lanes.length && `The first ${MOST_LANES} rows; --trace writes all.`;
+}
+
+/** @param {Scene} scene */
+function timelineChapter(scene) {
+  const lanes = timelineLanes(scene);
+  if (!lanes.length) return undefined;
+  const { strip } = new Timeline(scene, lanes.slice(0, MOST_LANES));
+  const cut = lanes.length > MOST_LANES ? ` Its first ${MOST_LANES} rows; --trace has all.` : "";
   return chapter(
     "Timeline",
-    cut,
-    element("div", "toolbar", element("div", "key", key, divided), strip.controls()),
+    `A typical frame, of those whose passes were timed.${cut}`,
+    element("div", "toolbar", timelineKey(scene.frame.timeline), strip.controls()),
     strip.element,
   );
 }

@@ -3,36 +3,28 @@
 
 const CANVAS_FONT = "12px system-ui, sans-serif";
 
-/**
- * @typedef {object} StripOptions
- * @property {string} name
- * @property {[string, number][]} rows the label and height of each
- * @property {number} start of the whole picture
- * @property {number} size
- * @property {number} least the smallest stretch that fills the width
- * @property {(pen: CanvasRenderingContext2D, view: Viewport, colour: (name: string) => string) => void} paint
- * @property {(place: number, y: number) => string[] | undefined} describe a title, then lines
- * @property {(place: number, y: number) => void} pick
- * @property {(key: string) => {place: number, y: number} | undefined} step moves the keyboard's place
- */
+/** @type {Record<string, number | undefined>} */
+const STEPS_ALONG = { ArrowLeft: -1, ArrowRight: 1, Home: -Infinity, End: Infinity };
+/** @type {Record<string, number | undefined>} */
+const STEPS_ACROSS = { ArrowUp: -1, ArrowDown: 1 };
 
 class Strip {
-  /** @type {{place: number, y: number} | undefined} the keyboard's */ spot;
+  /** @type {Spot | undefined} the keyboard's */ spot;
   pending = 0;
 
-  /** @param {StripOptions} options */
-  constructor(options) {
-    this.options = options;
-    this.view = { start: options.start, size: options.size, width: 0 };
-    this.height = options.rows.reduce((sum, [, height]) => sum + height, 0);
+  /** @param {StripPicture} picture */
+  constructor(picture) {
+    this.picture = picture;
+    this.view = { start: picture.start, size: picture.size, width: 0 };
+    this.height = picture.labels.reduce((sum, { height }) => sum + height, 0);
     this.canvas = element("canvas", "");
     this.canvas.style.height = `${this.height}px`;
     this.canvas.tabIndex = 0;
     this.canvas.role = "application";
-    this.canvas.ariaLabel = `${options.name}. Arrow keys move, plus and minus zoom, Enter selects.`;
+    this.canvas.ariaLabel = `${picture.name}. Arrow keys move, plus and minus zoom, Enter selects.`;
     this.tip = element("div", "tip");
     this.tip.role = "status";
-    this.labels = options.rows.map(([name, height]) => {
+    this.labels = picture.labels.map(({ name, height }) => {
       const label = element("div", "", name);
       label.title = name;
       label.style.height = label.style.lineHeight = `${height}px`;
@@ -57,7 +49,7 @@ class Strip {
     /** @type {(text: string, name: string, act: () => void) => HTMLElement} */
     const control = (text, name, act) => {
       const made = button("control", act, text);
-      made.ariaLabel = made.title = `${name}: ${this.options.name}`;
+      made.ariaLabel = made.title = `${name}: ${this.picture.name}`;
       return made;
     };
     return element(
@@ -65,13 +57,13 @@ class Strip {
       "controls",
       control("−", "Zoom out", () => this.zoom(2)),
       control("+", "Zoom in", () => this.zoom(0.5)),
-      control("Fit", "Show all", () => this.showRange(this.options.start, this.options.size)),
+      control("Fit", "Show all", () => this.showRange(this.picture.start, this.picture.size)),
     );
   }
 
   /** @type {(start: number, size: number) => void} */
   showRange(start, size) {
-    const whole = this.options;
+    const whole = this.picture;
     const allowed = Math.min(Math.max(size, whole.least), whole.size);
     const centred = start + (size - allowed) / 2;
     this.view.size = allowed;
@@ -83,7 +75,7 @@ class Strip {
   /** @type {(factor: number, around?: number) => void} */
   zoom(factor, around = this.view.start + this.view.size / 2) {
     const { start, size } = this.view;
-    const scaled = Math.min(Math.max(size * factor, this.options.least), this.options.size);
+    const scaled = Math.min(Math.max(size * factor, this.picture.least), this.picture.size);
     this.showRange(around - ((around - start) * scaled) / size, scaled);
   }
 
@@ -110,12 +102,12 @@ class Strip {
     pen.font = CANVAS_FONT;
     pen.textBaseline = "middle";
     const style = getComputedStyle(this.canvas);
-    this.options.paint(pen, this.view, (name) => style.getPropertyValue(`--${name}`));
+    this.picture.paint(pen, this.view, (name) => style.getPropertyValue(`--${name}`));
   }
 
   /** @type {(place: number, y: number) => void} */
   showTip(place, y) {
-    const [title, ...lines] = this.options.describe(place, y) ?? [];
+    const [title, ...lines] = this.picture.describe(place, y) ?? [];
     if (!title) return this.hideTip();
     this.tip.replaceChildren(
       element("b", "", title),
@@ -149,7 +141,7 @@ class Strip {
     });
     canvas.addEventListener("pointerup", (event) => {
       if (drag?.moved === false) {
-        this.options.pick(placeOf(event), event.offsetY);
+        this.picture.pick(placeOf(event), event.offsetY);
         this.showTip(placeOf(event), event.offsetY);
       }
       drag = undefined;
@@ -194,10 +186,10 @@ class Strip {
       "=": () => this.zoom(0.5, around),
       "-": () => this.zoom(2, around),
       0: () => this.zoom(Infinity),
-      Enter: () => this.spot && this.options.pick(this.spot.place, this.spot.y),
+      Enter: () => this.spot && this.picture.pick(this.spot.place, this.spot.y),
     };
     const action = actions[event.key];
-    const stepped = action ? undefined : this.options.step(event.key);
+    const stepped = action ? undefined : this.picture.step(event.key);
     if (!action && !stepped) return this.hideTip();
     event.preventDefault();
     action?.();
@@ -208,54 +200,3 @@ class Strip {
     this.repaint();
   }
 }
-
-/** @type {(view: Viewport, place: number) => number} */
-function toPixel(view, place) {
-  return ((place - view.start) * view.width) / view.size;
-}
-
-/**
- * As much of the text as fits between two pixels, kept in view.
- * @type {(pen: CanvasRenderingContext2D, text: string, left: number, right: number, y: number) => void}
- */
-function paintLabel(pen, text, left, right, y) {
-  const [from, to] = [Math.max(left, 0) + 4, Math.min(right, pen.canvas.clientWidth) - 3];
-  if (to - from < 10) return;
-  const width = pen.measureText(text).width;
-  let kept = Math.floor((text.length * (to - from)) / width);
-  while (kept > 0 && kept < text.length && pen.measureText(shortName(text, kept)).width > to - from)
-    kept--;
-  if (kept >= Math.min(text.length, 2)) pen.fillText(shortName(text, kept), from, y);
-}
-
-/**
- * Round numbers along the top.
- * @param {CanvasRenderingContext2D} pen
- * @param {Viewport} view
- * @param {number} finest
- * @param {(place: number) => string} label
- */
-function paintRuler(pen, view, finest, label) {
-  const rough = Math.max((view.size * 90) / view.width, finest);
-  const power = 10 ** Math.floor(Math.log10(rough));
-  const step = power * ([1, 2, 5].find((multiple) => multiple * power >= rough) ?? 10);
-  for (let tick = Math.ceil(view.start / step); tick * step < view.start + view.size; tick++) {
-    const x = Math.round(toPixel(view, tick * step));
-    const text = label(tick * step);
-    pen.fillRect(x, 2, 1, 14);
-    if (x + 4 + pen.measureText(text).width < view.width) pen.fillText(text, x + 4, 9);
-  }
-}
-
-/**
- * The colour of a value. Light and dark ones alternate with the hash too, so that near hues differ.
- * @param {number} hash
- */
-function hashColour(hash) {
-  const mixed = Math.imul(hash ^ (hash >>> 16), 0x9e3779b1) >>> 8;
-  return at(HASH_COLOURS, mixed % HASH_COLOURS.length);
-}
-
-const HASH_COLOURS = [56, 67, 78].flatMap((lightness) =>
-  Array.from({ length: 40 }, (_, hue) => `oklch(${lightness}% 0.14 ${hue * 9})`),
-);
