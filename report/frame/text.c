@@ -7,7 +7,7 @@
 enum {
     LEAST_NAME_COLUMNS = 14,
     SHOWN_ID_LENGTH = 8,
-    PARAGRAPH_COLUMNS = 1000, /* names inside a sentence may be of any length */
+    PARAGRAPH_COLUMNS = 700, /* names inside a sentence may be of any length */
 };
 
 /* Ranking. */

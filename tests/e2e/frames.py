@@ -92,7 +92,7 @@ def make_shader(index, draws):
 
 def make_pipeline(name, shaders):
     members = {"vertex": "per_vertex", "fragment": "per_fragment", "compute": "per_invocation"}
-    return {"name": name, "shaders": shaders,
+    return {"name": name, "shaders": list(shaders),
             **{members[SHADERS[shader][1]]: operations(shader) for shader in shaders}}
 
 

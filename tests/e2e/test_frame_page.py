@@ -54,8 +54,9 @@ def cell_pixels(page, draw, row, count, across):
     """The colours that are painted down a cell of the chart, at a fraction of its width."""
     data = page.driver.execute_script(
         "const canvas = document.querySelector('#state canvas');"
-        "return [...canvas.getContext('2d').getImageData("
-        "  canvas.width * arguments[0], arguments[1], 1, arguments[2]).data]",
+        "const pen = new OffscreenCanvas(1, arguments[2]).getContext('2d');"
+        "pen.drawImage(canvas, -Math.floor(canvas.width * arguments[0]), -arguments[1]);"
+        "return [...pen.getImageData(0, 0, 1, arguments[2]).data]",
         (draw + across) / count, FIRST_STATE_ROW + row * STATE_ROW_HEIGHT, STATE_ROW_HEIGHT)
     return [tuple(data[i:i + 3]) for i in range(0, len(data), 4) if data[i + 3] == 255]
 
@@ -122,7 +123,7 @@ def test_the_keyboard_leads_from_a_draw_to_its_lines_and_back(show):
     wait_until(table.is_displayed, "the frame")
     assert page.focus == table and page.driver.execute_script(place) == before
 
-    page.press(Keys.TAB, Keys.ENTER)  # the row's first link
+    page.press(Keys.TAB, Keys.TAB, Keys.ENTER)  # past the headings, to the row's first link
     wait_until(lambda: shader_id(0) in "".join(page.texts(".lines h2")), "the vertex shader")
     page.driver.back()
     wait_until(table.is_displayed, "the frame")
@@ -132,7 +133,8 @@ def test_the_keyboard_leads_from_a_draw_to_its_lines_and_back(show):
 def test_the_table_sorts_filters_and_opens(show):
     frame = make_frame()
     page = show(frame)
-    press_button(page, "passes", "in order")
+    focus(page, "#passes table")
+    page.press(Keys.TAB, Keys.LEFT, Keys.ENTER)  # "in order"
     assert names(page, only="[aria-level='1']") == [
         "0 shadows", "1 geometry", "2 lighting", "3 exposure"]
     focus(page, "#passes table")

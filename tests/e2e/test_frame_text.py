@@ -123,8 +123,10 @@ def test_a_saved_frame_opens_its_shaders_lines(user):
     text = report(user, make_frame(), "--shader", shader_id(2)[:4]).stdout
     assert shader_id(2) in text and shader_id(1) not in text and "wave.glsl" in text
     assert "no shader 9" in user.run("report", "frame.json", "--shader", "9", status=1).stderr
-    assert "several" in user.run("report", "frame.json", "--shader", "", status=1).stderr
     assert user.run("report", "frame.json", "--csv", "-").stdout.count(shader_id(0)) > 1
+    twins = make_frame()
+    twins["profile"]["shaders"][0]["id"] = "2f" * 8
+    assert "several IDs" in report(user, twins, "--shader", "2", status=1).stderr
     assert "frame --json" in user.run("report", CASES / "profile-format-1.json", "--trace", "-",
                                       status=1).stderr
 
@@ -218,7 +220,7 @@ def test_the_trace_keeps_measured_and_modelled_apart(user):
 
 def test_passes_that_overlap_get_threads_of_their_own(user):
     frame = make_frame()
-    times = [(-1 / 3, 4), (1 / 7, 2), (2.1, 3), (5.1, 1e-4)]  # within, across, and after
+    times = [(-1 / 3, 4), (1 / 7, 2), (2.1, 3), (5.1, 1e-3)]  # within, across, and after
     for span, (start, duration) in zip(frame["timeline"][4:], times):
         span.update(start_ms=start, duration_ms=duration)
     trace = Trace(user, frame)

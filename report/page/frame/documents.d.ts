@@ -192,7 +192,6 @@ interface LongColumn<Row> extends Column<Row> {
   width?: number; // in rem; columns without one share the rest
   group?: string; // a heading over neighbours
   isText?: boolean;
-  rises?: boolean; // at the first click
 }
 
 interface Viewport {

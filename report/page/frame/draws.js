@@ -35,6 +35,7 @@ class DrawTable {
     this.open = new Set(
       passes.flatMap((pass, index) => (isFew || pass === dearest ? `${index}` : [])),
     );
+    this.openInWhole = this.open;
     /** @type {LongTable<DrawRow>} */
     this.table = new LongTable({
       name: "Passes, pipelines and draws",
@@ -93,6 +94,7 @@ class DrawTable {
     if (choice?.source === this.table.element || (!choice && !this.narrowedTo))
       return this.table.render();
     this.narrowedTo = choice?.insight ? choice : undefined;
+    this.open = this.narrowedTo ? new Set() : this.openInWhole;
     if (choice?.pass !== undefined) this.open.add(`${choice.pass}`);
     for (const index of choice?.pass === undefined ? (choice?.draws ?? []) : []) {
       const { pass, pipeline } = at(this.scene.draws, index);

@@ -24,14 +24,15 @@ class LongTable {
   /** @type {Row[]} */ roots = [];
   /** @type {{row: Row, depth: number}[]} */ lines = [];
   /** @type {Map<number, HTMLElement>} by line */ shown = new Map();
+  /** @type {LongColumn<Row> | undefined} */ sortedBy;
+  rising = false;
   cursor = 0;
 
   /** @param {LongTableOptions<Row>} options */
   constructor(options) {
     this.options = options;
-    this.sortedBy = at(options.columns, options.sortedBy);
-    this.rising = !!(this.sortedBy.rises ?? this.sortedBy.isText);
     this.body = element("tbody", "");
+    /** @type {HTMLTableSectionElement} */
     this.head = this.makeHead();
     this.table = element("table", "", this.makeWidths(), this.head, this.body);
     this.table.role = options.children ? "treegrid" : "grid";
@@ -42,6 +43,7 @@ class LongTable {
     this.sheet.style.minWidth = `${options.columns.reduce((sum, { width }) => sum + (width ?? 13), 0)}rem`;
     this.element = element("div", "long", this.sheet);
     this.element.addEventListener("scroll", () => this.render());
+    this.sortBy(at(options.columns, options.sortedBy));
   }
 
   makeWidths() {
@@ -53,34 +55,41 @@ class LongTable {
     return element("colgroup", "", widths);
   }
 
+  /** The headings are one stop for the Tab key, and the arrows move among them. */
   makeHead() {
     const { columns } = this.options;
+    const headings = columns.map((column, index) => {
+      const sorter = button("", () => this.sortBy(column), column.title);
+      sorter.addEventListener("keydown", (event) => {
+        const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+        if (step) this.head.querySelectorAll("button")[index + step]?.focus();
+      });
+      const heading = element("th", column.isText ? "text" : "", sorter);
+      heading.scope = "col";
+      heading.title = column.hint ?? "";
+      return heading;
+    });
     const groups = each(columns, ({ group }, index) => {
       if (group && group === columns[index - 1]?.group) return false;
       const heading = element("th", group ? "group" : "", group);
       heading.colSpan = group ? columns.filter((other) => other.group === group).length : 1;
       return heading;
     });
-    const headings = columns.map((column) => {
-      const sort = () => {
-        this.rising = column === this.sortedBy ? !this.rising : !!(column.rises ?? column.isText);
-        this.sortedBy = column;
-        markSorted();
-        this.show(this.roots);
-      };
-      const heading = element("th", column.isText ? "text" : "", button("", sort, column.title));
-      heading.scope = "col";
-      heading.title = column.hint ?? "";
-      return heading;
-    });
-    const markSorted = () =>
-      headings.forEach((heading, index) => {
-        const order = this.rising ? "ascending" : "descending";
-        heading.ariaSort = columns[index] === this.sortedBy ? order : null;
-      });
-    markSorted();
     const above = columns.some(({ group }) => group) && element("tr", "groups", groups);
     return element("thead", "", above, element("tr", "", ...headings));
+  }
+
+  /** @param {LongColumn<Row>} column */
+  sortBy(column) {
+    this.rising = column === this.sortedBy ? !this.rising : !!column.isText;
+    this.sortedBy = column;
+    this.head.querySelectorAll("button").forEach((sorter, index) => {
+      const isIt = this.options.columns[index] === column;
+      const heading = /** @type {HTMLElement} */ (sorter.parentElement);
+      heading.ariaSort = !isIt ? null : this.rising ? "ascending" : "descending";
+      sorter.tabIndex = isIt ? 0 : -1;
+    });
+    this.show(this.roots);
   }
 
   /**
@@ -90,7 +99,7 @@ class LongTable {
   sorted(rows) {
     const collator = new Intl.Collator("en", { numeric: true });
     const sign = this.rising ? 1 : -1;
-    const keyed = rows.map((row) => ({ row, key: this.sortedBy.value(row) }));
+    const keyed = rows.map((row) => ({ row, key: this.sortedBy?.value(row) ?? 0 }));
     keyed.sort(({ key: a }, { key: b }) => {
       if (typeof a === "string") return sign * collator.compare(a, `${b}`);
       return +Number.isNaN(a) - +Number.isNaN(b) || sign * (a - +b) || 0;
