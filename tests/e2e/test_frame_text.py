@@ -115,7 +115,7 @@ def test_names_cannot_move_the_cursor_or_the_columns(user):
     assert not any(unicodedata.category(character) == "Cc" for character in "".join(lines))
     assert not any(line.startswith("forged") for line in lines)
     assert max(map(columns, lines)) <= 100 and len(lines) < 400
-    table = [line for line in lines if re.search(r" [mµ]s +~?[\d.]+%.*\d$", line)]
+    table = [line for line in lines if re.search(r" [mµ]s +~?[\d.]+% [^s]*$", line)]
     assert len(table) > 8 and len(set(map(columns, table))) == 1
 
 
