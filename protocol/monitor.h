@@ -32,6 +32,7 @@ typedef struct sl_figures {
     double fps; /* over the last second or so, with every frame counted */
 
     const sl_frame_times *times; /* medians of the latest samples; NULL while there are none */
+    double age;                  /* of the latest, in seconds */
     sl_limit limit;
 
     sl_shader_estimates shaders; /* the costliest first */

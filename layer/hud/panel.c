@@ -17,6 +17,8 @@ typedef enum ink {
     INK_DISPLAY,
 } ink;
 
+#define OLD_AGE 5.0 /* in seconds, from which the panel says how old its times are */
+
 static const uint8_t paper[3] = {22, 24, 29};
 static const uint8_t inks[SL_SHADE_COUNT / (SL_FULL_COVERAGE + 1)][3] = {
     [INK_TEXT] = {238, 240, 244}, [INK_DIM] = {154, 162, 176}, [INK_RULE] = {54, 59, 70},
@@ -217,6 +219,8 @@ static void draw_rate(sl_panel *panel, const sl_figures *figures) {
     write_right(panel, PADDING, INK_TEXT, format_number(1000 / figures->fps, 2, " ms").text);
     if (figures->state == SL_APP_BUSY) {
         write_right(panel, PADDING + 14, INK_DIM, "paused for a job");
+    } else if (figures->age >= OLD_AGE) {
+        write_right(panel, PADDING + 14, INK_DIM, format_number(figures->age, 0, " s ago").text);
     } else {
         write_right(panel, PADDING + 14, verdicts[figures->limit].paint,
                     verdicts[figures->limit].text);

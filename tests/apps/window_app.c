@@ -1,12 +1,14 @@
-/* Clears windows to one colour and presents them together: `window_app WxH... [--frames N]`.
+/* Clears windows to one colour and presents them together: `window_app WxH... [OPTION...]`.
  *
  * Its swapchains are for rendering only. Each "more" takes every window to half its size or back,
  * with a new swapchain. It destroys the old one as early as it may, after waiting for its own work
  * alone. */
+#include <stdio.h>
 #include <stdlib.h>
 
-#include "kit/gpu.h"
+#include "kit/inputs.h"
 #include "kit/loop.h"
+#include "kit/pipeline.h"
 
 #include <GLFW/glfw3.h>
 
@@ -27,14 +29,18 @@ typedef struct window {
     uint32_t image_count;
     VkImageView views[IMAGE_LIMIT];
     VkFramebuffer framebuffers[IMAGE_LIMIT];
+    VkPipeline pipeline;
     VkSemaphore acquired;
     VkSemaphore rendered[IMAGE_LIMIT];
 } window;
 
 typedef struct app {
     kit_loop loop;
+    const char *fragment;
+    bool traces;
     kit_gpu *gpu;
     VkRenderPass pass;
+    VkPipelineLayout layout;
     VkCommandBuffer commands;
     window windows[WINDOW_LIMIT];
     uint32_t count;
@@ -88,6 +94,16 @@ static void wrap_images(const app *a, window *w) {
     }
 }
 
+static VkPipeline create_pipeline(const app *a, VkExtent2D size) {
+    kit_graphics graphics;
+    kit_graphics_init(&graphics, &(kit_target){.size = size, .pass = a->pass}, a->layout);
+    kit_graphics_add_stage(&graphics, VK_SHADER_STAGE_VERTEX_BIT,
+                           kit_module(a->gpu, KIT_SHADER("fullscreen.vert")));
+    kit_graphics_add_stage(&graphics, VK_SHADER_STAGE_FRAGMENT_BIT,
+                           kit_module(a->gpu, a->fragment));
+    return kit_graphics_create(a->gpu, &graphics);
+}
+
 static void fit_swapchain(const app *a, window *w) {
     VkSurfaceCapabilitiesKHR surface;
     KIT_CHECK(vkGetPhysicalDeviceSurfaceCapabilitiesKHR(a->gpu->physical, w->surface, &surface));
@@ -115,13 +131,16 @@ static void fit_swapchain(const app *a, window *w) {
         KIT_DESTROY(a->gpu, info.oldSwapchain);
     }
     wrap_images(a, w);
+    w->pipeline = a->fragment ? create_pipeline(a, w->extent) : VK_NULL_HANDLE;
 }
 
 /* Returns the image that it has cleared. */
 static uint32_t clear_window(const app *a, window *w) {
     const uint32_t shift = a->loop.more % 2;
-    glfwSetWindowSize(w->glfw, (int)(w->size[0] >> shift), (int)(w->size[1] >> shift));
-    fit_swapchain(a, w);
+    if (w->extent.width != w->size[0] >> shift) {
+        glfwSetWindowSize(w->glfw, (int)(w->size[0] >> shift), (int)(w->size[1] >> shift));
+        fit_swapchain(a, w);
+    }
     uint32_t index = 0;
     if (vkAcquireNextImageKHR(a->gpu->device, w->swapchain, UINT64_MAX, w->acquired, VK_NULL_HANDLE,
                               &index) < 0) {
@@ -136,6 +155,12 @@ static uint32_t clear_window(const app *a, window *w) {
         .pClearValues = &(VkClearValue){.color.float32 = {0.2F, 0.4F, 0.6F, 1}}};
     kit_begin(a->commands, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
     vkCmdBeginRenderPass(a->commands, &begin, VK_SUBPASS_CONTENTS_INLINE);
+    if (w->pipeline) {
+        vkCmdBindPipeline(a->commands, VK_PIPELINE_BIND_POINT_GRAPHICS, w->pipeline);
+        const float pushed[] = {(float)w->extent.width, (float)w->extent.height, 3, 4};
+        vkCmdPushConstants(a->commands, a->layout, VK_SHADER_STAGE_ALL, 0, sizeof(pushed), pushed);
+        vkCmdDraw(a->commands, 3, 1, 0, 0);
+    }
     vkCmdEndRenderPass(a->commands);
     kit_end(a->commands);
     const VkSubmitInfo submit = {
@@ -170,7 +195,9 @@ static void draw_frame(app *a) {
     if (vkQueuePresentKHR(a->gpu->queues[0], &info) < 0) {
         kit_exit(EXIT_FAILURE, "the present failed");
     }
-    kit_show(&a->loop, "width %u", a->windows[0].extent.width);
+    if (a->traces) {
+        printf("%.6f\n", glfwGetTime());
+    }
 }
 
 static void open_window(const app *a, window *w) {
@@ -200,6 +227,10 @@ static error_t parse_option(int key, char *value, struct argp_state *state) {
     app *a = state->input;
     if (key == ARGP_KEY_INIT) {
         state->child_inputs[0] = &a->loop;
+    } else if (key == 'f') {
+        a->fragment = value;
+    } else if (key == 't') {
+        a->traces = true;
     } else if (key == ARGP_KEY_ARG && a->count < WINDOW_LIMIT) {
         kit_parse_numbers(state, value, 'x', 2, a->windows[a->count++].size);
     } else {
@@ -210,16 +241,23 @@ static error_t parse_option(int key, char *value, struct argp_state *state) {
 
 int main(int count, char **arguments) {
     static app a;
-    const struct argp parser = {.parser = parse_option,
-                                .args_doc = "WxH...",
-                                .children =
-                                    (const struct argp_child[]){{.argp = &kit_loop_options}, {0}}};
+    const struct argp parser = {
+        .options =
+            (const struct argp_option[]){
+                {"fragment", 'f', "FILE", 0,
+                 "Draw with this shader, which is pushed the size, 3 and 4", 0},
+                {"trace", 't', NULL, 0, "Print the second at which each frame ends", 0},
+                {0}},
+        .parser = parse_option,
+        .args_doc = "WxH...",
+        .children = (const struct argp_child[]){{.argp = &kit_loop_options}, {0}}};
     argp_parse(&parser, count, arguments, 0, NULL, &a);
     VkInstance instance = create_instance();
     a.gpu = kit_gpu_create(
         &(kit_needs){.instance = instance, .extensions = {VK_KHR_SWAPCHAIN_EXTENSION_NAME}});
     a.commands = kit_commands(a.gpu, a.gpu->pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY);
     create_pass(&a);
+    a.layout = kit_layout(a.gpu, 0, NULL);
     for (uint32_t i = 0; i < a.count; i++) {
         open_window(&a, &a.windows[i]);
     }

@@ -15,13 +15,23 @@ static const double usual_rest = 5; /* while the shaders stay the same */
 
 /* Results. */
 
+/* NULL unless it tells the shader from others: some apps call them all "fragment". */
+static const char *name_in_app(const sl_shader_profile *shader, const sl_inventory *inventory) {
+    const char *name = NULL;
+    SL_EACH (listed, inventory->shaders) {
+        name = sl_string_equal(listed->id, shader->id) ? listed->name : name;
+    }
+    size_t namesakes = 0;
+    SL_EACH (listed, inventory->shaders) {
+        namesakes += listed->stage == shader->stage && sl_string_equal(listed->name, name);
+    }
+    return namesakes == 1 && !sl_string_equal(name, sl_stage_names[shader->stage]) ? name : NULL;
+}
+
 static const char *name_of(sl_arena *arena, const sl_shader_profile *shader,
                            const sl_inventory *inventory) {
     const char *name = sl_main_file(shader);
-    for (size_t i = 0; !name && i < inventory->shaders.count; i++) {
-        const sl_app_shader *listed = &inventory->shaders.items[i];
-        name = sl_string_equal(listed->id, shader->id) ? listed->name : NULL;
-    }
+    name = name ? name : name_in_app(shader, inventory);
     return name ? sl_string_copy(arena, name)
                 : sl_format(arena, "%.*s", SHORT_ID_LENGTH, shader->id);
 }

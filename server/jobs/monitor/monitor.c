@@ -9,12 +9,13 @@
 #include <utlist.h>
 
 enum {
-    PACE_HISTORY = 5, /* readings with new frames, which span a second or more */
+    PACE_HISTORY = 5, /* readings with new frames, which span about a second */
 };
 
 /* In seconds. */
 static const double update_interval = 0.25;
 static const double idle_time = 1.5; /* without a frame, or as long as three of the last took */
+static const double longest_average = 1.5; /* of the frame rate, unless frames take longer */
 static const double answer_patience = 2;
 
 typedef struct sl_subscriber {
@@ -97,6 +98,9 @@ static double follow_pace(monitor *state, sl_pace pace) {
         return 0;
     }
     const sl_pace *oldest = &paces[state->pace_count - 1];
+    while (oldest > &paces[1] && paces[0].ended_at - oldest->ended_at > longest_average) {
+        oldest--;
+    }
     state->frame_time =
         (paces[0].ended_at - oldest->ended_at) / (double)(paces[0].frames - oldest->frames);
     return state->frame_time > 0 ? 1 / state->frame_time : 0;
@@ -143,13 +147,13 @@ static sl_figures measure(monitor *state, double fps) {
     bool busy = app->busy.held && !costs->holds_app;
     if (busy) {
         sl_samples_pause(&state->samples);
-    } else {
-        sl_samples_advance(&state->samples);
     }
+    sl_samples_advance(&state->samples, fps);
     sl_figures figures = {.state = busy ? SL_APP_BUSY : SL_APP_DRAWING, .fps = fps};
     sl_frame_times *times = SL_NEW(state->scratch, sl_frame_times);
     if (sl_samples_times(&state->samples, times)) {
         figures.times = times;
+        figures.age = sl_clock_now() - state->samples.taken_at;
         figures.limit = sl_limit_of(times);
         add_shaders(state, &figures);
     }

@@ -12,7 +12,10 @@ static const double share = 0.0075;
 /* In seconds. */
 static const double shortest_rest_of_passes = 1;
 static const double order_patience = 1;
-static const double shelf_life = 3; /* of times, after the next were due */
+static const double recent_time = 1.5; /* after which a sample is no longer joined by the next */
+static const double credit = 10; /* how far ahead of its share it samples when it has nothing */
+
+static const double change_of_pace = 1.5; /* a ratio of frame rates, at which old times are void */
 
 static void drop_passes(sl_samples *samples) {
     sl_arena_destroy(samples->passes_arena);
@@ -44,20 +47,25 @@ static double cost_of_passes(const sl_frame_times *with, const sl_frame_times *w
 
 static void take(sl_samples *samples, const sl_metered *metered, sl_arena *arena) {
     double now = sl_clock_now();
-    sl_frame_times typical = sl_metered_typical(metered);
-    samples->next_times = now + take_times(samples, metered) / share;
-    samples->fresh_until =
-        samples->next_times + shelf_life + SL_RECENT_FRAMES * typical.frame_ms / 1000;
+    if (now > samples->taken_at + recent_time) {
+        samples->frames = 0;
+    }
+    samples->taken_at = now;
+    samples->fps = 0;
+    samples->times_paid_at =
+        fmax(samples->times_paid_at, now) + take_times(samples, metered) / share;
     snprintf(samples->note, sizeof samples->note, "%s",
              metered->notes.count ? metered->notes.items[0] : "");
     const sl_metered_frame *passes = sl_metered_typical_passes(metered);
     if (passes) {
+        sl_frame_times typical = sl_metered_typical(metered);
+        double rest =
+            fmax(cost_of_passes(&passes->times, &typical) / share, shortest_rest_of_passes);
+        samples->passes_paid_at = fmax(samples->passes_paid_at, now) + rest;
         drop_passes(samples);
         samples->passes_arena = sl_arena_create();
         sl_arena_hold(samples->passes_arena, arena);
         samples->passes = passes;
-        samples->next_passes =
-            now + fmax(cost_of_passes(&passes->times, &typical) / share, shortest_rest_of_passes);
     }
 }
 
@@ -73,29 +81,44 @@ static void finish(sl_samples *samples) {
     sl_arena_destroy(metering->arena);
 }
 
-static void order(sl_samples *samples, double now) {
+static bool is_due(double paid_at, bool has_any, double now) {
+    return now >= paid_at - (has_any ? 0 : credit);
+}
+
+static void order(sl_samples *samples, bool with_passes) {
     sl_context context = {.server = samples->app->session->server, .arena = sl_arena_create()};
-    sl_app_meter wanted = {.pass_frames = now >= samples->next_passes,
-                           .plain_frames = PLAIN_FRAMES,
-                           .holds_launch = true};
+    sl_app_meter wanted = {
+        .pass_frames = with_passes, .plain_frames = PLAIN_FRAMES, .holds_launch = true};
     samples->under_way = sl_metering_create(&context, samples->app, wanted);
     sl_error ignored;
-    if (!sl_metering_send(samples->under_way, now + order_patience, &ignored)) {
+    if (!sl_metering_send(samples->under_way, sl_clock_now() + order_patience, &ignored)) {
         finish(samples);
     }
 }
 
-void sl_samples_advance(sl_samples *samples) {
+static bool is_outgrown(const sl_samples *samples, double fps, double now) {
+    double ratio = fps / samples->fps;
+    return samples->frames && now > samples->taken_at + recent_time &&
+           (ratio > change_of_pace || ratio < 1 / change_of_pace);
+}
+
+void sl_samples_advance(sl_samples *samples, double fps) {
     sl_app *app = samples->app;
     if (samples->edits != app->edits) {
         sl_samples_forget(samples);
+        *samples = (sl_samples){.app = app, .edits = app->edits}; /* the user waits to see it */
     }
     if (samples->under_way && (samples->under_way->done || app->metering != samples->under_way)) {
         finish(samples);
     }
     double now = sl_clock_now();
-    if (!app->metering && !app->busy.held && now >= samples->next_times) {
-        order(samples, now);
+    samples->fps = samples->fps > 0 ? samples->fps : fps;
+    if (is_outgrown(samples, fps, now)) {
+        samples->frames = 0;
+        drop_passes(samples);
+    }
+    if (!app->metering && !app->busy.held && is_due(samples->times_paid_at, samples->frames, now)) {
+        order(samples, is_due(samples->passes_paid_at, samples->passes, now));
     }
 }
 
@@ -106,9 +129,6 @@ void sl_samples_pause(sl_samples *samples) {
 }
 
 bool sl_samples_times(sl_samples *samples, sl_frame_times *times) {
-    if (sl_clock_now() > samples->fresh_until) {
-        samples->frames = 0;
-    }
     size_t count = SL_MIN(samples->frames, SL_RECENT_FRAMES);
     *times = sl_metered_typical(&(sl_metered){.frames = {samples->recent, count, 0}});
     return count;
@@ -117,5 +137,5 @@ bool sl_samples_times(sl_samples *samples, sl_frame_times *times) {
 void sl_samples_forget(sl_samples *samples) {
     sl_samples_pause(samples);
     drop_passes(samples);
-    *samples = (sl_samples){.app = samples->app, .edits = samples->app->edits};
+    samples->frames = 0;
 }

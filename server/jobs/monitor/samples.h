@@ -14,25 +14,29 @@ typedef struct sl_samples {
     sl_app *app;
     sl_metering *under_way; /* in an arena of its own, or NULL */
     uint64_t edits;         /* of the app, that the rest has seen */
-    double next_times;
-    double next_passes;
+
+    /* When the samples so far will have been paid for. */
+    double times_paid_at;
+    double passes_paid_at;
 
     sl_metered_frame recent[SL_RECENT_FRAMES]; /* only their times */
     size_t frames;                             /* that have entered it */
-    double fresh_until;
+    double taken_at;
+    double fps; /* then */
 
     sl_arena *passes_arena;
     const sl_metered_frame *passes; /* the latest frame with them, or NULL */
     char note[256];                 /* the layer's first, or empty */
 } sl_samples;
 
-/* Takes in a sample that is complete, and orders the next if it is due. */
-void sl_samples_advance(sl_samples *samples);
+/* Takes in a sample that is complete, drops those that the app has outgrown, and orders the next if
+ * it is due and the app is free. */
+void sl_samples_advance(sl_samples *samples, double fps);
 
 /* Gives up the sample under way, if any. */
 void sl_samples_pause(sl_samples *samples);
 
-/* False if there are none, or only old ones. */
+/* False if there are none. */
 bool sl_samples_times(sl_samples *samples, sl_frame_times *times);
 
 /* Also frees what it holds. */
