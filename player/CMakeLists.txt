@@ -6,8 +6,8 @@ add_custom_command(
 
 sl_part(player
     SOURCES buffers.c compute.c defaults.c descriptors.c features.c feeder.c format.c gpu.c
-            graphics.c leaves.c memory.c overrides.c pattern.c picture.c picture_file.c player.c
-            presenter.c program.c scene.c stopwatch.c textures.c values.c window.c
+            graphics.c instance.c leaves.c memory.c overrides.c pattern.c picture.c picture_file.c
+            player.c presenter.c program.c scene.c stopwatch.c textures.c values.c window.c
             bare.c draft.c partner.c statistics.c ${CMAKE_CURRENT_BINARY_DIR}/tables.c
     USES sl_base sl_compiler sl_protocol PkgConfig::vulkan PkgConfig::glfw PkgConfig::png
          PkgConfig::jpeg m)

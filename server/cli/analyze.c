@@ -1,8 +1,8 @@
 #include "server/cli/cli.h"
 
 #include "server/cli/driver_stats.h"
+#include "server/cli/exports.h"
 #include "server/cli/output.h"
-#include "server/cli/saved.h"
 
 static bool run(sl_cli *cli, sl_error *error) {
     const sl_arguments *arguments = &cli->arguments;

@@ -135,11 +135,6 @@ bool sl_cli_call(sl_cli *cli, const sl_method *method, const void *params, void 
 /* Whether a word can be the start of a shader's ID, and is no file. */
 bool sl_cli_is_id(const char *word);
 
-/* Completes `arguments->profile` for a command that takes a TARGET. `*file` is NULL for an ID or an
- * APP. */
-bool sl_cli_read_target(sl_arguments *arguments, const char *command, const char **file,
-                        sl_error *error);
-
 /* The request of a command whose words are ID, or ID FILE. */
 bool sl_cli_shader_request(const sl_cli *cli, sl_shader_request *request, sl_error *error);
 

@@ -1,33 +1,23 @@
-/* A command's subscription to what happens on saves, kept up when the server is restarted. */
+/* What happens on saves, in words. */
 #ifndef SL_SERVER_CLI_EVENTS_H
 #define SL_SERVER_CLI_EVENTS_H
 
+#include "protocol/requests.h"
 #include "report/terminal.h"
-#include "server/cli/cli.h"
 
-/* Fill in the first part and zero the rest. */
-typedef struct sl_subscription {
-    sl_cli *cli;
-    sl_strings directories;
-    const char *file;
-    void (*saved)(void *context); /* called for each save of `file`, which is then not shown */
-    void *context;
-
-    sl_arena *arena; /* of the connection; NULL while there is none */
-    sl_client client;
-    double retry_at;
+/* Start it zeroed. */
+typedef struct sl_event_history {
     uint64_t last_error; /* a hash, so that a fault in a shared file is shown once */
     double last_error_at;
     uint64_t broken_file; /* a hash of the path whose last save did not compile */
-} sl_subscription;
+} sl_event_history;
 
-/* Connects, starting a server if need be, and begins to watch. */
-bool sl_subscription_open(sl_subscription *subscription, sl_error *error);
+/* On standard error, with paths as seen from `directory`. */
+void sl_show_event(sl_event_history *history, sl_arena *arena, const char *directory,
+                   const sl_event *event);
 
-/* Shows events as they come, until the deadline or until `other`, unless it is -1, can be read. */
-void sl_subscription_wait(sl_subscription *subscription, int other, double deadline);
-
-void sl_subscription_close(sl_subscription *subscription);
+/* That of an SL_EVENT_ERROR or SL_EVENT_REFUSED. */
+void sl_event_error(const sl_event *event, sl_error *error);
 
 /* One line: "swapped a.frag into 9f3c... in vkcube: 1 pipeline, 31 ms". */
 void sl_describe_swap(sl_page *page, const char *directory, const sl_swapped *swapped,

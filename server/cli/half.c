@@ -1,13 +1,13 @@
 #include "server/cli/cli.h"
 
 #include "base/file.h"
-#include "base/path.h"
 #include "compiler/compile.h"
 #include "compiler/patch.h"
 #include "report/half_text.h"
+#include "server/cli/exports.h"
 #include "server/cli/half_session.h"
 #include "server/cli/output.h"
-#include "server/cli/saved.h"
+#include "server/cli/target.h"
 
 static bool read_request(const sl_cli *cli, sl_half_request *request, sl_error *error) {
     const sl_arguments *arguments = &cli->arguments;
@@ -36,79 +36,38 @@ static bool read_request(const sl_cli *cli, sl_half_request *request, sl_error *
                    "half takes one target: a shader's ID, a FILE, or -- APP ARGS");
 }
 
-static bool is_source(const char *path) {
-    sl_language language = sl_language_from_path(path);
-    return language && language != SL_LANGUAGE_SPIRV && sl_file_exists(path);
-}
-
 /* Before the work, which may take minutes. */
-static bool check_files(const sl_cli *cli, sl_error *error) {
-    const sl_half_arguments *own = &cli->arguments.half;
-    const char *target = cli->arguments.words.count ? cli->arguments.words.items[0] : NULL;
-    const char *outputs[] = {own->emit, own->patch, own->image};
-    const char *html = cli->arguments.html;
-    sl_strings taken = {0};
-    SL_PUSH(cli->arena, &taken, target ? sl_path_resolve(cli->arena, target) : "");
-    SL_PUSH(cli->arena, &taken, html ? sl_path_resolve(cli->arena, html) : "");
-    for (size_t i = 0; i < SL_COUNT(outputs); i++) {
-        const char *path = outputs[i] ? sl_path_resolve(cli->arena, outputs[i]) : NULL;
-        if (path && (sl_strings_contain(taken, path) || is_source(path))) {
-            return SL_FAIL(error, SL_ERROR_USAGE,
-                           "%s would be overwritten: it is a shader, or another output",
-                           outputs[i]);
-        }
-        if (path && !sl_file_can_be_written(outputs[i], error)) {
-            return false;
-        }
-        SL_PUSH(cli->arena, &taken, path ? path : "");
-    }
+static bool check_patch(const sl_cli *cli, const char *file, sl_error *error) {
     sl_bytes stored;
     sl_error ignored;
-    return !own->patch || !target || sl_language_from_path(target) == SL_LANGUAGE_SPIRV ||
-           !sl_file_read(cli->arena, target, &stored, &ignored) ||
-           sl_diff_can_hold(target, stored, error);
+    return !cli->arguments.half.patch || !file ||
+           sl_language_from_path(file) == SL_LANGUAGE_SPIRV ||
+           !sl_file_read(cli->arena, file, &stored, &ignored) ||
+           sl_diff_can_hold(file, stored, error);
 }
 
-static bool try_file(sl_cli *cli, sl_half_request request, sl_half *half, sl_error *error) {
-    const sl_arguments *arguments = &cli->arguments;
-    if (!arguments->in_player) {
-        if (sl_half_session(cli, request, half, error)) {
-            if (arguments->player_option) {
-                SL_PUSH(cli->arena, &half->notes,
-                        sl_format(cli->arena,
-                                  "%s has no effect on an app; add --player to use the player",
-                                  arguments->player_option));
-            }
-            return true;
-        }
-        if (error->code != SL_ERROR_NO_APP) {
-            return false;
-        }
-    }
-    request.player = true;
-    return sl_half_session(cli, request, half, error);
+typedef struct attempt {
+    sl_cli *cli;
+    sl_half_request request;
+    sl_half *half;
+} attempt;
+
+static bool try_file(void *context, bool in_player, sl_error *error) {
+    attempt *state = context;
+    state->request.player = in_player;
+    return sl_half_session(state->cli, state->request, state->half, error);
 }
 
 static bool try_target(sl_cli *cli, sl_half_request request, sl_half *half, sl_error *error) {
-    const sl_arguments *arguments = &cli->arguments;
-    const char *target = arguments->words.count ? arguments->words.items[0] : NULL;
-    if (target && !sl_cli_is_id(target)) {
-        request.file = target;
-        return sl_file_exists(target) || !sl_program_is_installed(target)
-                   ? try_file(cli, request, half, error)
-                   : SL_FAIL(error, SL_ERROR_FILE,
-                             "there is no file %s; to start that program, put -- before it",
-                             target);
+    if (request.file) {
+        return sl_target_try_file(cli, try_file, &(attempt){cli, request, half}, &half->notes,
+                                  error);
     }
-    const char *option = arguments->in_player ? "--player" : arguments->player_option;
-    if (option) {
-        return SL_FAIL(error, SL_ERROR_USAGE, "%s is for a FILE that runs in the player", option);
-    }
-    if (target && request.id && !sl_starts_with(target, request.id) &&
-        !sl_starts_with(request.id, target)) {
+    const char *id = cli->arguments.profile.id;
+    if (id && request.id && !sl_starts_with(id, request.id) && !sl_starts_with(request.id, id)) {
         return SL_FAIL(error, SL_ERROR_USAGE, "the target and --shader name different shaders");
     }
-    request.id = target ? target : request.id;
+    request.id = id ? id : request.id;
     return sl_half_session(cli, request, half, error);
 }
 
@@ -157,8 +116,10 @@ static bool write_files(const sl_cli *cli, sl_half *half, sl_error *error) {
 static bool run(sl_cli *cli, sl_error *error) {
     sl_half_request request;
     sl_half half;
-    if (!read_request(cli, &request, error) || !check_files(cli, error) ||
-        !sl_cli_check_exports(cli, error) || !try_target(cli, request, &half, error)) {
+    if (!read_request(cli, &request, error) ||
+        !sl_target_read(&cli->arguments, "half", &request.file, error) ||
+        !sl_cli_check_exports(cli, error) || !check_patch(cli, request.file, error) ||
+        !try_target(cli, request, &half, error)) {
         return false;
     }
     bool written = !half.profile || sl_cli_export(cli, half.profile, &half, error);

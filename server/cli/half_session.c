@@ -3,18 +3,13 @@
 #include "base/clock.h"
 #include "base/path.h"
 #include "protocol/client/player.h"
+#include "server/cli/interrupt.h"
 #include "server/cli/launched.h"
 #include "server/cli/output.h"
-
-#include <signal.h>
-#include <stdlib.h>
-#include <string.h>
 
 /* In seconds. */
 static const double glance = 0.02;
 static const double exit_patience = 1;
-
-static volatile sig_atomic_t interrupted;
 
 typedef struct session {
     sl_cli *cli;
@@ -25,11 +20,6 @@ typedef struct session {
     sl_player_loaded loaded; /* by the first player */
     sl_error failure;        /* that the request was cancelled for */
 } session;
-
-static void on_interrupt(int number) {
-    (void)number;
-    interrupted = true;
-}
 
 static bool start_player(session *state, const sl_half_launch *launch, sl_error *error) {
     sl_cli *cli = state->cli;
@@ -43,43 +33,23 @@ static bool start_player(session *state, const sl_half_launch *launch, sl_error 
                           state->launches > 1 ? &later : &state->loaded, error);
 }
 
-/* An app that is past its last frame may still be writing its results. */
-static void end_launch(session *state, double patience) {
-    sl_launched *launched = &state->launched;
-    if (launched->player) {
-        sl_player_end(launched->player);
-    }
-    if (launched->app &&
-        !sl_child_has_ended(launched->app, sl_clock_now() + patience, &launched->status)) {
-        sl_child_end(launched->app);
-    }
-    if (launched->mark && !launched->player) {
-        sl_signal_marked(launched->mark, SIGTERM);
-    }
-    *launched = (sl_launched){.status = launched->status};
-}
-
 static bool start(session *state, const sl_message *message, sl_error *error) {
     sl_cli *cli = state->cli;
     sl_half_launch launch;
     if (!sl_message_params(cli->arena, message, &sl_method_half_launch, &launch, error)) {
         return false;
     }
-    end_launch(state, exit_patience);
+    sl_launched_end(&state->launched, exit_patience);
     if (state->launched.status) {
         return SL_FAIL(error, SL_ERROR_NO_APP, "the app %s before the work was done",
                        sl_status_text(cli->arena, state->launched.status));
     }
-    setenv("SHADELINE_LAUNCH", launch.launch, true);
-    state->launch = sl_string_copy(cli->arena, launch.launch);
-    state->launched.mark = sl_format(cli->arena, "SHADELINE_LAUNCH=%s", launch.launch);
+    state->launched = (sl_launched){0};
+    sl_launched_rename(cli, &state->launched, launch.launch);
+    state->launch = sl_launched_name(&state->launched);
     state->launches++;
-    if (launch.shader) {
-        return start_player(state, &launch, error);
-    }
-    pid_t app = sl_spawn(cli->arena, cli->arguments.command, -1, error);
-    state->launched.app = SL_MAX(app, 0);
-    return app > 0;
+    return launch.shader ? start_player(state, &launch, error)
+                         : sl_launched_start_app(cli, &state->launched, error);
 }
 
 static void cancel(session *state, uint32_t request, const sl_error *cause) {
@@ -97,7 +67,7 @@ static bool await_result(session *state, sl_half *half, sl_error *error) {
     uint32_t request = cli->client.channel.last_id;
     for (sl_arena *arena = sl_arena_create_in(cli->arena);; sl_arena_reset(arena)) {
         sl_message message;
-        if (interrupted) {
+        if (sl_is_interrupted()) {
             cancel(state, request, &(sl_error){SL_ERROR_CANCELLED, "interrupted"});
         }
         if (state->launch && sl_launched_has_ended(&state->launched, arena)) {
@@ -145,17 +115,17 @@ static void add_notes(const session *state, sl_half *half) {
 }
 
 bool sl_half_session(sl_cli *cli, sl_half_request request, sl_half *half, sl_error *error) {
-    bool launches = request.player || cli->arguments.command.count;
-    if (!sl_cli_connect(cli, error) || (launches && !sl_layer_enable(cli, error))) {
+    if (!sl_cli_connect(cli, error)) {
         return false;
     }
-    if (launches) {
-        request.launch = strchr(sl_mark_descendants(cli->arena, "SHADELINE_LAUNCH"), '=') + 1;
+    if (request.player || cli->arguments.command.count) {
+        /* The server derives a name for each launch from this one. */
+        request.launch = sl_launched_prepare(cli, &(sl_launched){0}, error);
+        if (!request.launch) {
+            return false;
+        }
     }
-    /* The second signal has its usual effect. */
-    struct sigaction once = {.sa_handler = on_interrupt, .sa_flags = SA_RESETHAND};
-    sigaction(SIGINT, &once, NULL);
-    sigaction(SIGTERM, &once, NULL);
+    sl_interrupt_catch();
 
     session state = {.cli = cli, .request = &request};
     bool done = sl_client_request(&cli->client, &sl_method_half, &request, error) &&
@@ -165,7 +135,7 @@ bool sl_half_session(sl_cli *cli, sl_half_request request, sl_half *half, sl_err
         sl_player_outcome(state.launched.player, error);
     }
     if (!done || !half->kept) {
-        end_launch(&state, interrupted ? 0 : 0.2);
+        sl_launched_end(&state.launched, sl_is_interrupted() ? 0 : 0.2);
     }
     if (done) {
         add_notes(&state, half);

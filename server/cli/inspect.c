@@ -4,7 +4,7 @@
 #include "server/cli/output.h"
 #include "server/cli/player_link.h"
 #include "server/cli/profile_session.h"
-#include "server/sources/recipe.h"
+#include "server/cli/target.h"
 
 #include <string.h>
 
@@ -36,22 +36,30 @@ static bool inspect_in_player(sl_cli *cli, const char *file, sl_inspect_request 
     return true;
 }
 
-static bool inspect_file(sl_cli *cli, const char *file, sl_inspect_request *request,
-                         const sl_aimed_call *call, sl_error *error) {
-    const sl_arguments *arguments = &cli->arguments;
-    if (arguments->in_player) {
-        return inspect_in_player(cli, file, request, call, error);
+typedef struct attempt {
+    sl_cli *cli;
+    const char *file;
+    sl_inspect_request *request;
+    const sl_aimed_call *call;
+} attempt;
+
+static bool inspect_file(void *context, bool in_player, sl_error *error) {
+    const attempt *state = context;
+    state->request->target.file = in_player ? NULL : state->file;
+    return in_player
+               ? inspect_in_player(state->cli, state->file, state->request, state->call, error)
+               : sl_call_running(state->cli, state->call, error);
+}
+
+static bool inspect_target(attempt *state, sl_error *error) {
+    sl_cli *cli = state->cli;
+    if (state->file) {
+        return sl_target_try_file(cli, inspect_file, state, state->call->notes, error);
     }
-    request->target.file = file;
-    if (!sl_call_running(cli, call, error)) {
-        request->target.file = NULL;
-        return error->code == SL_ERROR_NO_APP && inspect_in_player(cli, file, request, call, error);
+    if (!(cli->arguments.command.count ? sl_call_app : sl_call_running)(cli, state->call, error)) {
+        return false;
     }
-    if (arguments->player_option) {
-        SL_PUSH(cli->arena, call->notes,
-                sl_format(cli->arena, "%s has no effect on an app; add --player to use the player",
-                          arguments->player_option));
-    }
+    sl_target_note_idle_source_options(cli, state->call->notes);
     return true;
 }
 
@@ -76,8 +84,7 @@ static bool check_options(const sl_arguments *arguments, sl_error *error) {
 static bool run(sl_cli *cli, sl_error *error) {
     sl_arguments *arguments = &cli->arguments;
     const char *file;
-    if (!sl_cli_read_target(arguments, "inspect", &file, error) ||
-        !check_options(arguments, error)) {
+    if (!sl_target_read(arguments, "inspect", &file, error) || !check_options(arguments, error)) {
         return false;
     }
     sl_inspect_request request = {.target = arguments->profile, .point = arguments->point};
@@ -86,13 +93,8 @@ static bool run(sl_cli *cli, sl_error *error) {
     sl_inspection inspection;
     sl_aimed_call call = {&sl_method_inspect, &request, &request.target, &inspection,
                           &inspection.notes};
-    if (!(file                       ? inspect_file(cli, file, &request, &call, error)
-          : arguments->command.count ? sl_call_app(cli, &call, error)
-                                     : sl_call_running(cli, &call, error))) {
+    if (!inspect_target(&(attempt){cli, file, &request, &call}, error)) {
         return false;
-    }
-    if (!file && !sl_options_are_empty(&arguments->shader.options)) {
-        SL_PUSH(cli->arena, &inspection.notes, "source options apply to a FILE only");
     }
     if (arguments->json) {
         sl_show_json(cli->arena, &sl_inspection_type, &inspection);

@@ -1,4 +1,4 @@
-/* Starting programs with the layer in them, and keeping track of what they start in turn. */
+/* The environment that starts programs with the layer in them. */
 #ifndef SL_SERVER_CLI_LAUNCH_H
 #define SL_SERVER_CLI_LAUNCH_H
 
@@ -11,14 +11,5 @@ bool sl_layer_variables(const sl_cli *cli, const sl_address *address, sl_variabl
 
 /* Puts them into this process's environment, for what it starts or becomes. */
 bool sl_layer_enable(const sl_cli *cli, sl_error *error);
-
-/* Sets a variable to a value that no other launch has, and returns "NAME=VALUE". Every process that
- * descends from ours from now on carries that mark, also after its parent has exited. */
-const char *sl_mark_descendants(sl_arena *arena, const char *name);
-
-/* Sends a signal, or with 0 none, to the other processes that carry the mark, and counts them. */
-size_t sl_signal_marked(const char *mark, int signal);
-
-bool sl_marked_are_gone(const char *mark);
 
 #endif

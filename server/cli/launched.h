@@ -17,6 +17,19 @@ typedef struct sl_launched {
     const sl_compiled *compiled;
 } sl_launched;
 
+/* Gives what is started from now on the layer, and a name of its own. NULL on failure. */
+const char *sl_launched_prepare(sl_cli *cli, sl_launched *state, sl_error *error);
+
+/* Gives it a name that the server has chosen. */
+void sl_launched_rename(sl_cli *cli, sl_launched *state, const char *name);
+
+/* Starts the command line's APP. */
+bool sl_launched_start_app(sl_cli *cli, sl_launched *state, sl_error *error);
+
+/* Ends the player, or the app and all that it started. An app that is past its last frame may still
+ * be writing its results, and gets `patience` seconds for that. */
+void sl_launched_end(sl_launched *state, double patience);
+
 bool sl_launched_has_ended(sl_launched *state, sl_arena *arena);
 
 /* The value of SHADELINE_LAUNCH that it has. */

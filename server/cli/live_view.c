@@ -2,8 +2,8 @@
 
 #include "report/live_text.h"
 #include "report/text.h"
+#include "server/cli/exports.h"
 #include "server/cli/output.h"
-#include "server/cli/saved.h"
 #include "server/cli/screen.h"
 
 static void redraw(const sl_viewer *viewer) {

@@ -47,6 +47,10 @@ void sl_show_notes(sl_arena *arena, sl_strings notes) {
     sl_show_page(&page, stderr);
 }
 
+void sl_show_note(sl_arena *arena, const char *note) {
+    sl_show_notes(arena, (sl_strings){&note, 1, 0});
+}
+
 void sl_show_diagnostics(sl_arena *arena, const char *directory, sl_diagnostics diagnostics) {
     sl_page page = sl_page_for(arena, stderr);
     SL_EACH (diagnostic, diagnostics) {

@@ -13,6 +13,7 @@ void sl_show_page(const sl_page *page, FILE *stream);
 
 void sl_show_json(sl_arena *arena, const sl_type *type, const void *document);
 void sl_show_notes(sl_arena *arena, sl_strings notes);
+void sl_show_note(sl_arena *arena, const char *note);
 
 /* The server speaks in absolute paths. */
 const char *sl_shorten_paths(sl_arena *arena, const char *message, const char *directory);

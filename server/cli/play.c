@@ -2,10 +2,11 @@
 
 #include "base/clock.h"
 #include "base/path.h"
-#include "server/cli/events.h"
+#include "server/cli/exports.h"
 #include "server/cli/launch.h"
 #include "server/cli/output.h"
 #include "server/cli/player_link.h"
+#include "server/cli/subscription.h"
 
 typedef struct playing {
     sl_cli *cli;
@@ -141,7 +142,7 @@ static bool run(sl_cli *cli, sl_error *error) {
     settings->frames = cli->arguments.profile.frames;
     playing state = {.cli = cli, .file = cli->arguments.words.items[0]};
     if (settings->headless) {
-        return render(&state, error);
+        return sl_cli_check_exports(cli, error) && render(&state, error);
     }
     sl_subscription subscription = {
         .cli = cli, .file = state.file, .saved = reload, .context = &state};

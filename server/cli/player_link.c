@@ -124,22 +124,6 @@ bool sl_player_name_loops(sl_cli *cli, sl_player_link *player, sl_arena *arena, 
                                                  &(sl_swapped){0}, SL_NEVER, error));
 }
 
-bool sl_player_time(sl_cli *cli, sl_player_link *player, sl_arena *arena, const char *id,
-                    uint32_t frames, sl_duration *time, sl_error *error) {
-    sl_time_request request = {
-        .id = id, .app = sl_format(arena, "%d", (int)player->pid), .frames = frames};
-    sl_timed timed;
-    if (!sl_player_await_shader(cli, player, arena, id, error) ||
-        !sl_client_call(&cli->client, arena, &sl_method_time, &request, &timed, SL_NEVER, error)) {
-        return false;
-    }
-    if (!timed.shaders.count || !timed.shaders.items[0].pass_time) {
-        return SL_FAIL(error, SL_ERROR_PROTOCOL, "the server answered without a time");
-    }
-    *time = timed.shaders.items[0].pass_time->time;
-    return true;
-}
-
 void sl_player_end(sl_player_link *player) {
     end_player(player);
 }

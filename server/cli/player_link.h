@@ -38,11 +38,6 @@ bool sl_player_await_shader(sl_cli *cli, sl_player_link *player, sl_arena *arena
 bool sl_player_name_loops(sl_cli *cli, sl_player_link *player, sl_arena *arena, const char *file,
                           const sl_compiled *compiled, sl_error *error);
 
-/* The GPU time of a frame of the shader that the player shows. It needs the layer, and `repeat` or
- * a window. 0 frames are as many as a moment allows. */
-bool sl_player_time(sl_cli *cli, sl_player_link *player, sl_arena *arena, const char *id,
-                    uint32_t frames, sl_duration *time, sl_error *error);
-
 /* Lets a player that repeats its frame go now, and not only when the command ends. */
 void sl_player_dismiss(sl_player_link *player);
 

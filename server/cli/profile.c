@@ -1,61 +1,23 @@
 #include "server/cli/cli.h"
 
-#include "base/file.h"
+#include "server/cli/exports.h"
 #include "server/cli/profile_live.h"
 #include "server/cli/profile_maps.h"
 #include "server/cli/profile_session.h"
-#include "server/cli/saved.h"
-#include "server/sources/recipe.h"
+#include "server/cli/target.h"
 
-static bool refuse_player_options(const sl_arguments *arguments, sl_error *error) {
-    const char *option = arguments->in_player ? "--player" : arguments->player_option;
-    return !option ||
-           SL_FAIL(error, SL_ERROR_USAGE, "%s is for a FILE that runs in the player", option);
-}
+typedef struct attempt {
+    sl_cli *cli;
+    const char *file;
+    sl_profile *profile;
+} attempt;
 
-static bool profile_file(sl_cli *cli, const char *file, sl_profile *profile, sl_error *error) {
-    sl_arguments *arguments = &cli->arguments;
-    if (arguments->in_player) {
-        return sl_profile_in_player(cli, file, profile, error);
-    }
-    sl_profile_request request = arguments->profile;
-    request.file = file;
-    if (!sl_profile_running(cli, &request, profile, error)) {
-        return error->code == SL_ERROR_NO_APP && sl_profile_in_player(cli, file, profile, error);
-    }
-    if (arguments->player_option) {
-        SL_PUSH(cli->arena, &profile->notes,
-                sl_format(cli->arena, "%s has no effect on an app; add --player to use the player",
-                          arguments->player_option));
-    }
-    return true;
-}
-
-bool sl_cli_read_target(sl_arguments *arguments, const char *command, const char **file,
-                        sl_error *error) {
-    *file = NULL;
-    arguments->profile.app = arguments->shader.app;
-    arguments->profile.options = arguments->shader.options;
-    arguments->profile.timeout = arguments->shader.timeout;
-    bool is_whole_app = arguments->shader.app && !arguments->words.count;
-    if (!arguments->words.count == !arguments->command.count && !is_whole_app) {
-        return SL_FAIL(error, SL_ERROR_USAGE,
-                       "%s takes one target: a shader's ID, a FILE, --app NAME, or -- APP ARGS",
-                       command);
-    }
-    if (!arguments->words.count) {
-        return refuse_player_options(arguments, error);
-    }
-    const char *target = arguments->words.items[0];
-    if (sl_cli_is_id(target)) {
-        arguments->profile.id = target;
-        return refuse_player_options(arguments, error);
-    }
-    *file = target;
-    return sl_file_exists(target) || !sl_program_is_installed(target) ||
-           SL_FAIL(error, SL_ERROR_FILE,
-                   "there is no file %s; to start that program, use `shadeline %s -- %s`", target,
-                   command, target);
+static bool profile_file(void *context, bool in_player, sl_error *error) {
+    const attempt *state = context;
+    sl_profile_request request = state->cli->arguments.profile;
+    request.file = state->file;
+    return in_player ? sl_profile_in_player(state->cli, state->file, state->profile, error)
+                     : sl_profile_running(state->cli, &request, state->profile, error);
 }
 
 static bool check_comparing(const sl_arguments *arguments, sl_error *error) {
@@ -68,7 +30,8 @@ static bool check_comparing(const sl_arguments *arguments, sl_error *error) {
 
 static bool take_profile(sl_cli *cli, const char *file, sl_profile *profile, sl_error *error) {
     if (file) {
-        return profile_file(cli, file, profile, error);
+        return sl_target_try_file(cli, profile_file, &(attempt){cli, file, profile},
+                                  &profile->notes, error);
     }
     return cli->arguments.command.count
                ? sl_profile_app(cli, profile, error)
@@ -77,7 +40,7 @@ static bool take_profile(sl_cli *cli, const char *file, sl_profile *profile, sl_
 
 static bool run(sl_cli *cli, sl_error *error) {
     const char *file;
-    if (!sl_cli_read_target(&cli->arguments, "profile", &file, error) ||
+    if (!sl_target_read(&cli->arguments, "profile", &file, error) ||
         !check_comparing(&cli->arguments, error) || !sl_cli_request_maps(cli, error) ||
         !sl_cli_check_exports(cli, error)) {
         return false;
@@ -92,10 +55,8 @@ static bool run(sl_cli *cli, sl_error *error) {
     if (!take_profile(cli, file, &profile, error)) {
         return false;
     }
-    if (!file && !sl_options_are_empty(&cli->arguments.shader.options)) {
-        SL_PUSH(cli->arena, &profile.notes,
-                "source options apply to a FILE only; `shadeline bind` or shadeline.json gives "
-                "them to a shader");
+    if (!file) {
+        sl_target_note_idle_source_options(cli, &profile.notes);
     }
     return sl_cli_present(cli, &profile, error);
 }

@@ -3,13 +3,12 @@
 #include "server/cli/profile_live.h"
 
 #include "base/clock.h"
+#include "server/cli/events.h"
 #include "server/cli/launched.h"
 #include "server/cli/live_view.h"
 #include "server/cli/output.h"
 #include "server/cli/player_link.h"
-
-#include <signal.h>
-#include <string.h>
+#include "server/cli/target.h"
 
 /* How often the keyboard and a launched program are looked at. */
 static const double glance = 0.03;
@@ -94,9 +93,7 @@ static void take_event(session *state, sl_arena *arena, const sl_event *event) {
     const sl_diagnostic *first = event->diagnostics.items;
     sl_error error;
     if (event->kind == SL_EVENT_ERROR || event->kind == SL_EVENT_REFUSED) {
-        const char *message = event->message ? event->message : "";
-        sl_error_set(&error, strstr(message, ": error: ") ? SL_ERROR_COMPILE : SL_ERROR_MISMATCH,
-                     "%s", message);
+        sl_event_error(event, &error);
         sl_viewer_complain(&state->viewer, &error);
     } else if (event->kind == SL_EVENT_GUARD && first) {
         sl_viewer_tell(&state->viewer,
@@ -173,25 +170,9 @@ static bool start_player(session *state, const char *file, sl_error *error) {
 
 /* The server finds the app by its mark whenever that connects, so it need not wait for us. */
 static bool start_app(session *state, sl_error *error) {
-    sl_cli *cli = state->cli;
-    if (!sl_layer_enable(cli, error)) {
-        return false;
-    }
-    state->launched.mark = sl_mark_descendants(cli->arena, "SHADELINE_LAUNCH");
-    state->request.launch = strchr(state->launched.mark, '=') + 1;
-    pid_t app =
-        subscribe(state, error) ? sl_spawn(cli->arena, cli->arguments.command, -1, error) : -1;
-    state->launched.app = SL_MAX(app, 0);
-    return app > 0;
-}
-
-static void end_app(const sl_launched *launched) {
-    if (launched->app) {
-        sl_child_end(launched->app);
-    }
-    if (launched->mark) {
-        sl_signal_marked(launched->mark, SIGTERM);
-    }
+    state->request.launch = sl_launched_prepare(state->cli, &state->launched, error);
+    return state->request.launch && subscribe(state, error) &&
+           sl_launched_start_app(state->cli, &state->launched, error);
 }
 
 static bool has_app(sl_cli *cli, bool *found, sl_error *error) {
@@ -214,9 +195,7 @@ static bool start(session *state, const char *file, sl_error *error) {
         return false;
     }
     if (in_app && arguments->player_option) {
-        return SL_FAIL(error, SL_ERROR_USAGE,
-                       "%s has no effect on an app; add --player to use the player",
-                       arguments->player_option);
+        return SL_FAIL(error, SL_ERROR_USAGE, "%s", sl_target_idle_player_option(cli));
     }
     sl_watch_request watch = {.file = file, .swap = in_app, .options = arguments->shader.options};
     if (!sl_client_call(&cli->client, cli->arena, &sl_method_watch, &watch, &(sl_watching){0},
@@ -286,15 +265,14 @@ bool sl_profile_live(sl_cli *cli, const char *file, sl_error *error) {
     sl_cli_disconnect(cli);
     /* Ctrl-C reaches the programs that we have started too. */
     wanted = wanted && sl_viewer_attend(&state.viewer);
-    end_app(&state.launched);
+    sl_launched_end(&state.launched, 0);
     if (!sl_viewer_close(&state.viewer, error)) {
         return false;
     }
     if (wanted && !error->code) {
         const char *how =
             state.launched.status ? sl_status_text(arena, state.launched.status) : "has ended";
-        sl_show_notes(arena,
-                      (sl_strings){(const char *[]){sl_format(arena, "the app %s", how)}, 1, 0});
+        sl_show_note(arena, sl_format(arena, "the app %s", how));
     }
     return !wanted || !error->code;
 }

@@ -1,16 +1,12 @@
 #include "server/cli/profile_session.h"
 
 #include "base/clock.h"
+#include "server/cli/interrupt.h"
 #include "server/cli/launched.h"
 #include "server/cli/output.h"
 
-#include <signal.h>
-#include <string.h>
-
 /* How often a launched program is looked at. */
 static const double glance = 0.02;
-
-static volatile sig_atomic_t interrupted;
 
 typedef struct launch {
     sl_cli *cli;
@@ -19,21 +15,14 @@ typedef struct launch {
     sl_launched launched;
 } launch;
 
-static void on_interrupt(int number) {
-    (void)number;
-    interrupted = true;
-}
-
 /* Fails with the answer's error, should that come before the server is ready. */
 static bool announce(launch *state, sl_error *error) {
     sl_cli *cli = state->cli;
     const sl_aimed_call *call = state->call;
-    if (!sl_cli_connect(cli, error) || !sl_layer_enable(cli, error)) {
-        return false;
-    }
-    state->launched.mark = sl_mark_descendants(cli->arena, "SHADELINE_LAUNCH");
-    call->target->launch = strchr(state->launched.mark, '=') + 1;
-    if (!sl_client_request(&cli->client, call->method, call->params, error)) {
+    call->target->launch =
+        sl_cli_connect(cli, error) ? sl_launched_prepare(cli, &state->launched, error) : NULL;
+    if (!call->target->launch ||
+        !sl_client_request(&cli->client, call->method, call->params, error)) {
         return false;
     }
     state->request_id = cli->client.channel.last_id;
@@ -51,17 +40,14 @@ static bool announce(launch *state, sl_error *error) {
 
 static bool await_result(launch *state, sl_error *error) {
     sl_cli *cli = state->cli;
-    /* The second signal has its usual effect. */
-    struct sigaction once = {.sa_handler = on_interrupt, .sa_flags = SA_RESETHAND};
-    sigaction(SIGINT, &once, NULL);
-    sigaction(SIGTERM, &once, NULL);
+    sl_interrupt_catch();
 
     sl_arena *arena = sl_arena_create_in(cli->arena);
     for (bool stopped = false;; sl_arena_reset(arena)) {
         sl_message message;
-        if (!stopped && (interrupted || sl_launched_has_ended(&state->launched, arena))) {
+        if (!stopped && (sl_is_interrupted() || sl_launched_has_ended(&state->launched, arena))) {
             /* The server may be waiting for the next launch already. */
-            bool names_launch = !interrupted && cli->arguments.maps.relaunch;
+            bool names_launch = !sl_is_interrupted() && cli->arguments.maps.relaunch;
             sl_ready ended = {names_launch ? sl_launched_name(&state->launched) : NULL};
             stopped = sl_client_notify(&cli->client, &sl_method_profile_stop, &ended, error);
         }
@@ -77,7 +63,8 @@ static bool await_result(launch *state, sl_error *error) {
             sl_show_progress_message(arena, &message);
             if (sl_message_calls(&message, &sl_method_profile_ready)) {
                 stopped = false;
-                if (!interrupted && !sl_launched_restart(cli, &state->launched, &message, error)) {
+                if (!sl_is_interrupted() &&
+                    !sl_launched_restart(cli, &state->launched, &message, error)) {
                     return false;
                 }
             }
@@ -95,26 +82,16 @@ bool sl_call_running(sl_cli *cli, const sl_aimed_call *call, sl_error *error) {
 
 bool sl_call_app(sl_cli *cli, const sl_aimed_call *call, sl_error *error) {
     launch state = {.cli = cli, .call = call};
-    if (!announce(&state, error)) {
-        return false;
-    }
-    state.launched.app = sl_spawn(cli->arena, cli->arguments.command, -1, error);
-    if (state.launched.app < 0) {
+    if (!announce(&state, error) || !sl_launched_start_app(cli, &state.launched, error)) {
         return false;
     }
     bool done = await_result(&state, error);
-    /* An app that is past its last frame may still be writing its results. */
-    if (state.launched.app &&
-        (interrupted ||
-         !sl_child_has_ended(state.launched.app, sl_clock_now() + 0.2, &state.launched.status))) {
-        sl_child_end(state.launched.app);
-    }
-    sl_signal_marked(state.launched.mark, SIGTERM);
+    sl_launched_end(&state.launched, sl_is_interrupted() ? 0 : 0.2);
     if (!done) {
         return error->code == SL_ERROR_NO_APP &&
                sl_launched_explain_silence(cli, &state.launched, error);
     }
-    if (state.launched.status && !interrupted) {
+    if (state.launched.status && !sl_is_interrupted()) {
         SL_PUSH(
             cli->arena, call->notes,
             sl_format(cli->arena, "the app %s", sl_status_text(cli->arena, state.launched.status)));

@@ -1,5 +1,6 @@
 #include "server/cli/cli.h"
 
+#include "server/cli/exports.h"
 #include "server/cli/output.h"
 #include "server/cli/saved.h"
 

@@ -3,9 +3,10 @@
 #include "server/cli/cli.h"
 
 #include "base/clock.h"
-#include "server/cli/events.h"
 #include "server/cli/launch.h"
+#include "server/cli/marks.h"
 #include "server/cli/output.h"
+#include "server/cli/subscription.h"
 #include "server/sources/recipe.h"
 
 #include <errno.h>
@@ -91,9 +92,8 @@ static bool run(sl_cli *cli, sl_error *error) {
         if (subscription.directories.count) {
             return false;
         }
-        const char *note =
-            sl_format(cli->arena, "%s; the app runs, and connects when it can", error->message);
-        sl_show_notes(cli->arena, (sl_strings){&note, 1, 0});
+        sl_show_note(cli->arena, sl_format(cli->arena, "%s; the app runs, and connects when it can",
+                                           error->message));
     }
     start_companion(cli, &subscription);
     SL_PUSH(cli->arena, &command, NULL);

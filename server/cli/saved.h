@@ -1,4 +1,4 @@
-/* Profiles and frames on their way from and to the user's files. */
+/* Reading what --json has written. */
 #ifndef SL_SERVER_CLI_SAVED_H
 #define SL_SERVER_CLI_SAVED_H
 
@@ -23,22 +23,5 @@ bool sl_cli_saved_profile(const char *path, const sl_saved *saved, sl_profile *p
 bool sl_cli_read_profile(sl_cli *cli, const char *path, sl_profile *profile, sl_error *error);
 
 bool sl_cli_read_half(sl_cli *cli, const char *path, sl_half *half, sl_error *error);
-
-/* Fails where writing an export would, for before the work is done. */
-bool sl_cli_check_exports(const sl_cli *cli, sl_error *error);
-
-/* Whether one of them goes to standard output, in place of the report. */
-bool sl_cli_exports_to_output(const sl_cli *cli);
-
-/* Writes them. `half` may be NULL. */
-bool sl_cli_export(const sl_cli *cli, const sl_profile *profile, const sl_half *half,
-                   sl_error *error);
-
-/* Prints the report or the JSON, and writes the exports. */
-bool sl_cli_present(const sl_cli *cli, const sl_profile *profile, sl_error *error);
-
-/* The same two for a frame, whose exports are --html and --trace. */
-bool sl_cli_export_frame(const sl_cli *cli, const sl_frame *frame, sl_error *error);
-bool sl_cli_present_frame(const sl_cli *cli, const sl_frame *frame, sl_error *error);
 
 #endif

@@ -1,7 +1,7 @@
 #include "server/cli/cli.h"
 
 #include "base/clock.h"
-#include "server/cli/events.h"
+#include "server/cli/subscription.h"
 
 static bool run(sl_cli *cli, sl_error *error) {
     sl_subscription subscription = {.cli = cli, .directories = cli->arguments.words};
