@@ -49,11 +49,6 @@ sl_ranking sl_frame_rank_shaders(const sl_frame_text *text) {
     return ranking;
 }
 
-/* To say that one row is left out takes a row too. */
-size_t sl_frame_listed(const sl_frame_text *text, size_t count, size_t room) {
-    return text->everything || count <= room + 1 ? count : room;
-}
-
 /* Names. */
 
 size_t sl_frame_name_room(const sl_frame_text *text, size_t longest, size_t used) {

@@ -35,8 +35,11 @@ int sl_ranked_compare(const void *first, const void *second);
 sl_ranking sl_frame_rank_passes(const sl_frame_text *text);
 sl_ranking sl_frame_rank_shaders(const sl_frame_text *text);
 
-/* How many of `count` rows to list, where a short report has room for `room`. */
-size_t sl_frame_listed(const sl_frame_text *text, size_t count, size_t room);
+/* How many of `count` rows to list, where a short report has room for `room`. To say that one is
+ * left out would take a row too. */
+static inline size_t sl_frame_listed(const sl_frame_text *text, size_t count, size_t room) {
+    return text->everything || count <= room + 1 ? count : room;
+}
 
 /* How wide to make a column of names, beside others that take `used`. */
 size_t sl_frame_name_room(const sl_frame_text *text, size_t longest, size_t used);

@@ -5,7 +5,6 @@ commands, without the wait for the screen's next frame.
 """
 
 import json
-import os
 import statistics
 import sys
 import tempfile
@@ -19,7 +18,8 @@ from frames import make_frame  # noqa: E402
 
 # The page paints in callbacks of requestAnimationFrame, which are run here at once.
 STEP = """
-const [action, count, done] = [new Function("turn", "one", arguments[0]), arguments[1], arguments[2]];
+const [script, count, done] = arguments;
+const action = new Function("turn", "one", script);
 const one = (selector) => document.querySelector(selector);
 const [waiting, later] = [[], requestAnimationFrame];
 (async () => {
@@ -58,7 +58,8 @@ def measure(browser, folder, draws, repeats):
     saved, page = folder / "frame.json", folder / f"{draws}.html"
     saved.write_text(json.dumps(make_frame(draws)))
     figures = {}
-    for name, more in (("text", []), ("trace", ["--trace", os.devnull]), ("page", ["--html", page])):
+    outputs = {"text": [], "trace": ["--trace", folder / "trace.json"], "page": ["--html", page]}
+    for name, more in outputs.items():
         figures[f"read the JSON, write the {name} (ms)"] = 1000 * min(
             timed(execute, SHADELINE, "report", saved, *more)[0] for _ in range(2))
     figures["the page's size (kB)"] = page.stat().st_size / 1000

@@ -57,7 +57,7 @@ def make_draw(index, pipeline, label):
 
 def make_pass(place, first, count):
     name, time, pipelines, attachments = PASSES[place]
-    draws = [make_draw(first + i, pipelines[i % len(pipelines)], f"mesh {i}" if i % 4 == 0 else None)
+    draws = [make_draw(first + i, pipelines[i % len(pipelines)], None if i % 4 else f"mesh {i}")
              for i in range(count)]
     if name == "geometry":  # one draw costs as much as all the others
         mountain = draws[count // 4 * 2]

@@ -72,12 +72,12 @@ def test_the_page_has_the_frames_figures(show):
     table = {cells[0]: cells[1:] for cells in rows(page)}
     assert list(table)[:4] == ["1 geometry", "terrain", "rocks", "2 lighting"]
     rocks = [draw for draw in frame["passes"][1]["draws"] if draw["pipeline"] == "rocks"]
-    assert table["rocks"][:12] == [
+    assert table["rocks"][:11] == [
         f"~{sum(draw['modelled_ms'] for draw in rocks):.2f} ms", f"{len(rocks)}",
         *(f"{sum(draw[count] for draw in rocks):,}"
           for count in ("vertices", "vertices_shaded", "fragments")),
-        "", "20", "4", "2", "50", "10", "5"]
-    assert table["3 exposure"][:6] == ["1.00 ms", "1", "", "", "", "4,096"]
+        "20", "4", "2", "50", "10", "5"]
+    assert table["3 exposure"][:5] == ["1.00 ms", "1", "", "", "4,096 invocations"]
     assert rows(page, "resources")[0][:3] == ["shadow map", "64 MiB", "image"]
 
     painted(page)
@@ -100,8 +100,8 @@ def test_what_could_not_be_had_is_never_zero(show):
     assert all(cells[0].startswith("~") and cells[0].endswith("%") for cells in table.values())
     assert table["terrain"][3] == "?" and table["terrain"][4].endswith("+?")
     assert table["casters"][4] == "0"  # measured: it has no fragment shader
-    assert table["sun"][9:12] == ["?"] * 3
-    assert rows(page, "shaders")[-1][3:] == ["?", "1", "?", "?", "?", "?", "?"]
+    assert table["sun"][8:11] == ["?"] * 3
+    assert rows(page, "shaders")[-1][1:8] == ["?", "1", "?", "?", "?", "?", "?"]
     assert "sun.frag" not in page.texts("#shaders a")
 
 
@@ -153,6 +153,9 @@ def test_the_table_sorts_filters_and_opens(show):
     assert [cells[5] for cells in rows(page)] == [f"{count:,}" for count in sorted(
         (draw["fragments"] for draw in frame["passes"][1]["draws"] if draw["pipeline"] == "rocks"),
         reverse=True)]
+
+    page.driver.execute_script("document.querySelector('.lead button').click()")
+    assert names(page, only="[aria-selected=true]") == ["1 geometry"]  # which the filter hid
 
 
 def test_the_chart_tells_marks_by_shape_and_values_by_colour(show):

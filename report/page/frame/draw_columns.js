@@ -11,23 +11,30 @@ const STAGE_ABBREVIATIONS = {
 };
 
 /**
+ * A dispatch has only invocations, which stand across the columns of a draw's counts.
  * @param {Scene} scene
  * @param {Counter} counter
  * @param {string} hint
  * @returns {LongColumn<DrawRow>}
  */
 function countColumn(scene, counter, hint) {
-  /** @param {DrawRow} row */
-  const applies = ({ draws: [first] }) =>
-    !!first && isDispatch(scene, first) === (counter === "invocations");
+  /** @type {(row: DrawRow, counter: Counter) => string} */
+  const text = (row, counter) =>
+    countText(row[counter]) + (row.partial?.includes(counter) ? "+?" : "");
   return {
     title: counter,
     hint,
     group: "measured",
-    width: counter === "vertices" || counter === "shaded" ? 5.4 : 6,
-    value: (row) => (applies(row) ? row[counter] : NaN),
-    show: (row) =>
-      applies(row) && countText(row[counter]) + (row.partial?.includes(counter) ? "+?" : ""),
+    width: 5.6,
+    value: (row) => row[counter],
+    show(row) {
+      const [first] = row.draws;
+      if (!first || !isDispatch(scene, first)) return first && text(row, counter);
+      return (
+        counter === "fragments" &&
+        element("span", "across", `${text(row, "invocations")} invocations`)
+      );
+    },
   };
 }
 
@@ -147,7 +154,6 @@ function drawColumns(scene) {
     countColumn(scene, "vertices", "Issued: vertices or indices, times instances"),
     countColumn(scene, "shaded", "Runs of the vertex shader"),
     countColumn(scene, "fragments", "Runs of the fragment shader"),
-    ...(computes ? [countColumn(scene, "invocations", "Runs of the compute shader")] : []),
     ...operationColumns(scene, "~ per vertex", ["vertex"], (pipeline) => pipeline.per_vertex),
     ...operationColumns(
       scene,

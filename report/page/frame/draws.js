@@ -49,6 +49,14 @@ class DrawTable {
       pick: (row) => this.pick(row),
       follow: (row) => followRow(scene, row),
     });
+    this.groupings = switcher(["Passes", "Pipelines", "Draws"], (name) => {
+      this.grouping = name;
+      this.fill();
+    });
+    this.filter = filterField("Filter by label, pipeline or shader", (matches) => {
+      this.matches = matches;
+      this.fill();
+    });
     this.status.role = "status";
     scene.watchers.push(() => this.followChoice());
     this.fill();
@@ -56,6 +64,7 @@ class DrawTable {
 
   /** @param {DrawRow} row */
   isMarked(row) {
+    if (this.scene.choice === this.narrowedTo) return false; // or all would be
     const pass = this.scene.choice?.pass;
     if (pass !== undefined) return row.pass === pass;
     return !row.children && row.pass === undefined && isChosen(this.scene, at(row.draws, 0).index);
@@ -101,8 +110,18 @@ class DrawTable {
       this.open.add(`${pass}`).add(`${pass}/${pipeline}`).add(`/${pipeline}`);
     }
     this.fill();
-    const line = this.table.lines.findIndex(({ row }) => this.isMarked(row));
-    this.table.moveTo(line, 8);
+    if (choice && !this.narrowedTo) this.goToChoice();
+  }
+
+  /** The filter or the grouping may hide it. */
+  goToChoice() {
+    const find = () => this.table.lines.findIndex(({ row }) => this.isMarked(row));
+    if (find() < 0) {
+      this.filter.value = "";
+      this.matches = undefined;
+      this.groupings.querySelector("button")?.click();
+    }
+    this.table.moveTo(find(), 8);
   }
 }
 
@@ -110,18 +129,10 @@ class DrawTable {
 function drawsChapter(scene) {
   if (!scene.frame.passes.length) return undefined;
   const view = new DrawTable(scene);
-  const groupings = switcher(["Passes", "Pipelines", "Draws"], (name) => {
-    view.grouping = name;
-    view.fill();
-  });
-  const filter = filterField("Filter by label, pipeline or shader", (matches) => {
-    view.matches = matches;
-    view.fill();
-  });
   return chapter(
     "Passes",
     "A pass's time is divided among its pipelines and draws by modelled cost.",
-    element("div", "toolbar", groupings, filter, view.status),
+    element("div", "toolbar", view.groupings, view.filter, view.status),
     view.table.element,
   );
 }

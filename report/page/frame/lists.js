@@ -21,14 +21,6 @@ function shaderColumns(scene) {
   const runs = (shader) => (shader.profile === undefined ? NaN : shader.invocations);
   return [
     { title: "shader", isText: true, value: frameShaderName, show: (shader) => shaderLink(shader) },
-    { title: "stage", isText: true, width: 7, value: (shader) => shader.stage },
-    {
-      title: "ID",
-      isText: true,
-      width: 9.5,
-      value: (shader) => shader.id,
-      show: (shader) => element("code", "", shortName(shader.id)),
-    },
     {
       title: scene.timed ? "GPU time" : "~ share",
       hint: "Its part of its passes' measured time, by modelled cost",
@@ -54,6 +46,14 @@ function shaderColumns(scene) {
     ...MIX_UNITS.map(([title, unit]) =>
       perInvocation(title, (shader) => shader.per_invocation[unit]),
     ),
+    { title: "stage", isText: true, width: 6, value: (shader) => shader.stage },
+    {
+      title: "ID",
+      isText: true,
+      width: 9.5,
+      value: (shader) => shader.id,
+      show: (shader) => element("code", "", shortName(shader.id)),
+    },
   ];
 }
 
@@ -64,7 +64,7 @@ function shadersChapter(scene) {
   const table = new LongTable({
     name: "Shaders",
     columns: shaderColumns(scene),
-    sortedBy: 3,
+    sortedBy: 1,
     rowsInView: 12,
     follow: (shader) => shaderLink(shader).click(),
   });

@@ -62,12 +62,15 @@ function chartRow(row) {
  */
 function chartColumns(view, count) {
   const step = Math.ceil((NARROWEST_COLUMN * view.size) / view.width);
+  const pitch = (step * view.width) / view.size;
   const columns = [];
   const limit = Math.min(view.start + view.size, count);
   for (let first = Math.floor(view.start / step) * step; first < limit; first += step) {
     const end = Math.min(first + step, count);
     const left = Math.round(toPixel(view, first));
-    columns.push({ first, end, left, width: Math.round(toPixel(view, end)) - left });
+    const width = Math.max(Math.round(toPixel(view, end)) - left, 1);
+    const block = pitch < 5 ? width : width - 1; // with a gap to the next, where there is room
+    columns.push({ first, end, left, width, block, isNarrow: pitch < 7 });
   }
   return columns;
 }
@@ -76,16 +79,16 @@ function chartColumns(view, count) {
 
 /**
  * A block is switched, a diamond written, a line reused. Too narrow a diamond is a shorter block.
- * @type {(pen: CanvasRenderingContext2D, mark: number, left: number, width: number, top: number) => void}
+ * @type {(pen: CanvasRenderingContext2D, mark: number, column: ChartColumns[0], top: number) => void}
  */
-function paintMark(pen, mark, left, width, top) {
+function paintMark(pen, mark, { left, width, block, isNarrow }, top) {
   const middle = top + 10;
   if (mark === SWITCHED) {
-    pen.fillRect(left, middle - 8, width - (width > 4 ? 1 : 0), 16);
+    pen.fillRect(left, middle - 8, block, 16);
   } else if (mark === REUSED) {
     pen.fillRect(left, middle - 2, width, 4);
-  } else if (width < 7) {
-    pen.fillRect(left, middle - 5, width - (width > 4 ? 1 : 0), 10);
+  } else if (isNarrow) {
+    pen.fillRect(left, middle - 5, block, 10);
   } else {
     const [centre, radius] = [left + width / 2, Math.min(width / 2, 8)];
     pen.fillRect(left, middle - 2, width, 4);
@@ -132,17 +135,11 @@ function paintStateRow(pen, columns, row, top, { blank, warning }) {
     const value = row.values[marked ?? end - 1] ?? 0;
     if (value || marked !== undefined) {
       dip(value ? hashColour(at(row.hashes, value - 1)) : blank);
-      paintMark(
-        pen,
-        marked === undefined ? REUSED : at(row.marks, marked),
-        column.left,
-        column.width,
-        top,
-      );
+      paintMark(pen, marked === undefined ? REUSED : at(row.marks, marked), column, top);
     }
     if (marked !== undefined && sampleChange(row.inVain, first, end, 0) !== undefined) {
       dip(warning);
-      pen.fillRect(column.left, top + 19, column.width - (column.width > 4 ? 1 : 0), 2);
+      pen.fillRect(column.left, top + 19, column.block, 2);
     }
     first = end;
   }
@@ -155,11 +152,11 @@ function paintStateRow(pen, columns, row, top, { blank, warning }) {
  * @param {Float64Array} weights of the draws; the highest is 1
  */
 function paintCostBand(pen, columns, weights) {
-  for (const { first, end, left, width } of columns) {
+  for (const { first, end, left, block } of columns) {
     let most = 0;
     for (let draw = first; draw < end; draw++) most = Math.max(most, at(weights, draw));
     const height = Math.ceil(most * (COST_BAND_HEIGHT - 6));
-    pen.fillRect(left, STATE_TOP - 3 - height, width - (width > 4 ? 1 : 0), height);
+    pen.fillRect(left, STATE_TOP - 3 - height, block, height);
   }
 }
 

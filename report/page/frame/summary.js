@@ -9,7 +9,7 @@ function frameHeader(frame) {
   ];
   const model = frame.model ? `, for ${shortName(modelName(frame.model))}` : "";
   return pageHeader(
-    `One frame of ${shortName(frame.app ?? "an app")}`,
+    `One frame of ${shortName(frame.app ?? "an app", 60)}`,
     `${counts.join(", ")}, on ${shortName(frame.device ?? "an unnamed device")}. Figures are ` +
       `measured, but ~ and hatching mark those that are modelled${model}; ? could not be had.`,
     frame.notes.map((note) => shortName(note, 2000)),

@@ -39,24 +39,37 @@ function modelledSlices(scene, { start, end, span }) {
 }
 
 /**
+ * Deals them out over as many rows as it takes for none to overlap.
+ * @param {Span[]} spans
+ */
+function stackSpans(spans) {
+  /** @type {Slice[][]} */
+  const levels = [];
+  spans.sort((a, b) => a.start_ms - b.start_ms || b.duration_ms - a.duration_ms);
+  for (const span of spans) {
+    const slice = { start: span.start_ms, end: span.start_ms + span.duration_ms, span };
+    const free = levels.find((level) => at(level, level.length - 1).end <= slice.start + 1e-6);
+    if (free) free.push(slice);
+    else if (levels.length <= MOST_LANES) levels.push([slice]);
+  }
+  return levels;
+}
+
+/**
  * @param {Scene} scene
  * @returns {Lane[]}
  */
 function timelineLanes(scene) {
   return [...groupBy(scene.frame.timeline, (span) => span.track)].flatMap(([track, spans]) => {
-    /** @type {Slice[][]} */
-    const levels = [];
-    spans.sort((a, b) => a.start_ms - b.start_ms || b.duration_ms - a.duration_ms);
-    for (const span of spans) {
-      const slice = { start: span.start_ms, end: span.start_ms + span.duration_ms, span };
-      const free = levels.find((level) => at(level, level.length - 1).end <= slice.start + 1e-6);
-      if (free) free.push(slice);
-      else if (levels.length <= MOST_LANES) levels.push([slice]);
-    }
-    return levels.flatMap((slices, level) => {
+    const others = stackSpans(spans.filter((span) => span.category !== "pass"));
+    const passes = stackSpans(spans.filter((span) => span.category === "pass"));
+    return [...others, ...passes].flatMap((slices, level) => {
+      const name = level === 0 ? shortName(track) : level === others.length ? "its passes" : "";
       const modelled = slices.flatMap((slice) => modelledSlices(scene, slice));
-      const measured = { name: level ? "" : shortName(track), slices };
-      return modelled.length ? [measured, { name: "~ its draws", slices: modelled }] : [measured];
+      return [
+        { name, slices },
+        ...(modelled.length ? [{ name: "~ their draws", slices: modelled }] : []),
+      ];
     });
   });
 }
