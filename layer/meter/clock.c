@@ -4,6 +4,7 @@
 
 enum {
     DOMAIN_LIMIT = 16,
+    READINGS = 3, /* of which the closest counts: the thread may be interrupted in one */
 };
 
 /* In seconds. Two crystals drift apart by some tens of microseconds in that time. */
@@ -35,14 +36,18 @@ bool sl_clock_calibrate(sl_clock_tie *tie, const sl_gpu *gpu) {
     const VkStructureType type = VK_STRUCTURE_TYPE_CALIBRATED_TIMESTAMP_INFO_EXT;
     const VkCalibratedTimestampInfoEXT clocks[] = {
         {type, NULL, VK_TIME_DOMAIN_DEVICE_EXT}, {type, NULL, VK_TIME_DOMAIN_CLOCK_MONOTONIC_EXT}};
-    uint64_t readings[SL_COUNT(clocks)];
-    uint64_t deviation = 0;
-    if (gpu->calls.GetCalibratedTimestampsEXT(gpu->handle, SL_COUNT(clocks), clocks, readings,
-                                              &deviation) != VK_SUCCESS) {
-        return false;
+    uint64_t least = UINT64_MAX;
+    for (int i = 0; i < READINGS; i++) {
+        uint64_t times[SL_COUNT(clocks)];
+        uint64_t deviation = 0;
+        VkResult result = gpu->calls.GetCalibratedTimestampsEXT(gpu->handle, SL_COUNT(clocks),
+                                                                clocks, times, &deviation);
+        if (result == VK_SUCCESS && deviation < least) {
+            least = deviation;
+            *tie = (sl_clock_tie){times[0], (double)times[1] / 1e9};
+        }
     }
-    *tie = (sl_clock_tie){readings[0], (double)readings[1] / 1e9};
-    return true;
+    return least < UINT64_MAX;
 }
 
 void sl_clock_bound(sl_clock_tie *tie, const sl_stamps *stamps, uint64_t began, double submitted) {

@@ -23,7 +23,7 @@ static const sl_option table[] = {
     {SL_FOR_LSP, "stdio", FLAG(stdio), "Changes nothing; some editors pass it"},
     {SL_FOR_SERVE, "until-idle", FLAG(until_idle), "Leave once nothing is connected"},
     {SL_FOR_RUN, "watch", LIST("DIR", watch), "Swap in the shaders saved under DIR; may be repeated"},
-    {SL_FOR_RUN | SL_FOR_ENV, "hud", FLAG(hud), "Show the frame rate, CPU and GPU time and the costliest shaders over the app's picture"},
+    {SL_FOR_RUN | SL_FOR_ENV | SL_FOR_PLAY, "hud", FLAG(hud), "Show the frame rate, CPU and GPU time and the costliest shaders over the app's picture"},
     {SL_FOR_ENV, "plain", FLAG(plain), "Print NAME=VALUE lines, without export or quotes"},
     {SL_FOR_PLAY, "out", VALUE("IMAGE", sl_read_png, player.out), "Render without a window, to a PNG file"},
     {SL_FOR_PLAY, "frames", COUNT("N", profile.frames), "Stop after N frames"},

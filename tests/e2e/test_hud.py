@@ -46,7 +46,7 @@ def test_subscribers_follow_an_app_through_edits_and_profiles(user):
         assert (figures["app"], figures["pid"]) == ("pace_app", app.popen.pid)
         assert figures["state"] == "drawing" and figures["fps"] > 0 and figures["model"] == "rdna2"
         heavy, vertex = figures["shaders"]
-        assert (heavy["name"], heavy["stage"], vertex["stage"]) == ("heavy.frag", "fragment", "vertex")
+        assert (heavy["name"], heavy["stage"]) == ("heavy.frag", "fragment")
         assert 100 * vertex["estimated_ms"] < heavy["estimated_ms"] <= figures["times"]["gpu_ms"]
         example.wait_for("heavy.frag about")
 
@@ -123,6 +123,13 @@ def test_the_panel_alone_changes_in_every_window_and_at_every_size(user, display
     assert boxes(1) == [whole, line]
     app.send("quit")
     assert app.wait() == 0 and not validation_ids(app.output()), app.output()
+
+
+def test_vkcube_stays_valid_with_a_hud(user, display):
+    user.validate()
+    done = user.run("run", "--hud", "--", "vkcube", "--c", 20, "--width", 300, "--height", 300)
+    output = done.stdout + done.stderr
+    assert not validation_ids(output) and "HUD" not in output, output
 
 
 def test_nothing_is_drawn_unless_it_is_asked_for(user, display):

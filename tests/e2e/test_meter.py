@@ -51,7 +51,8 @@ def test_a_frames_parts_lie_in_order_on_one_clock(user):
     assert [frame["number"] for frame in frames] == [2, 3, 4, 5, 6]
     assert [len(frame["passes"]) for frame in frames] == [1, 1, 0, 0, 0]
     for frame in frames:
-        (submit,), wait, (batch,) = spans(frame, "submit"), spans(frame, "wait")[0], frame["batches"]
+        (submit,), (batch,) = spans(frame, "submit"), frame["batches"]
+        wait = spans(frame, "wait")[0]
         moments = [frame["begin_ms"], submit["begin_ms"], batch["begin_ms"],
                    *(timed[end] for timed in frame["passes"] for end in ("begin_ms", "end_ms")),
                    batch["end_ms"], wait["end_ms"]]
@@ -63,7 +64,8 @@ def test_a_frames_parts_lie_in_order_on_one_clock(user):
         assert 10 <= times["cpu_ms"] <= times["frame_ms"] - times["gpu_wait_ms"] + ROUNDING
         assert times["drained"] and not times["presented"]
     for frame, following in zip(frames, frames[1:]):
-        assert frame["begin_ms"] + frame["times"]["frame_ms"] == pytest.approx(following["begin_ms"])
+        assert following["begin_ms"] - frame["begin_ms"] == pytest.approx(
+            frame["times"]["frame_ms"])
     timed, = frames[0]["passes"]
     assert (timed["name"], timed["draws"]) == ("render pass 1", 1)
     assert [shader["draws"] for shader in timed["shaders"]] == [1, 1]
