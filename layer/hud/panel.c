@@ -218,7 +218,7 @@ static void draw_rate(sl_panel *panel, const sl_figures *figures) {
              "fps");
     write_right(panel, PADDING, INK_TEXT, format_number(1000 / figures->fps, 2, " ms").text);
     if (figures->state == SL_APP_BUSY) {
-        write_right(panel, PADDING + 14, INK_DIM, "paused for a job");
+        write_right(panel, PADDING + 14, INK_DIM, "paused");
     } else if (figures->age >= OLD_AGE) {
         write_right(panel, PADDING + 14, INK_DIM, format_number(figures->age, 0, " s ago").text);
     } else {
@@ -248,6 +248,8 @@ static const char *short_name(sl_stage stage) {
         return "frag";
     case SL_STAGE_COMPUTE:
         return "comp";
+    case SL_STAGE_RAY_TRACING:
+        return "ray";
     case SL_STAGE_GEOMETRY:
         return "geom";
     case SL_STAGE_TESSELLATION_CONTROL:
