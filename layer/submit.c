@@ -131,6 +131,9 @@ static uint32_t admit_to_count(submission *work, sl_workloads workloads, sl_pass
 
 static void substitute(submission *work) {
     sl_workloads workloads = gather(work);
+    if (!workloads.count) {
+        return;
+    }
     bool followed = sl_follows_passes(); /* admitting may let go of the lock */
     sl_passes passes =
         followed ? sl_passes_find(work->arena, work->gpu, work->queue, workloads) : (sl_passes){0};
@@ -205,7 +208,7 @@ static void prepare(submission *work) {
         if (!gpu->presents) {
             end_frame(gpu);
         }
-    } else if (work->metered && work->places.count) {
+    } else if (work->metered) {
         substitute(work); /* for its copies and clears, which take time too */
     } else if (sl_follows_passes()) {
         sl_passes_find(work->arena, gpu, work->queue, gather(work)); /* for its labels */
