@@ -2,6 +2,7 @@
 
 #include "base/utf8.h"
 #include "protocol/base64.h"
+#include "protocol/json_text.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -101,19 +102,40 @@ cJSON *sl_json_encode(const sl_type *type, const void *value) {
 
 /* Reading. A failure's message starts as " must be ..." and gains its place on the way out. */
 
-static bool decode(sl_arena *arena, const sl_type *type, const cJSON *json, void *value,
-                   sl_error *error);
+typedef struct decoder {
+    sl_arena *arena;
+    size_t allocated; /* for structs */
+    const cJSON *culprit;
+    sl_error *error;
+} decoder;
 
-static bool must_be(sl_error *error, const char *what) {
-    return SL_FAIL(error, SL_ERROR_PARAMETERS, " must be %s", what);
+static bool decode(decoder *self, const sl_type *type, const cJSON *json, void *value);
+
+static bool add_place(decoder *self, const cJSON *json, const char *place) {
+    self->culprit = self->culprit ? self->culprit : json;
+    return SL_FAIL(self->error, self->error->code, "%s%s", place, self->error->message);
 }
 
-static bool decode_whole(const sl_type *type, const cJSON *json, void *value, sl_error *error) {
+static void *allocate(decoder *self, size_t count, const sl_type *type) {
+    self->allocated += count * type->size;
+    if (self->allocated > SL_JSON_DECODED_LIMIT) {
+        sl_error_set(self->error, SL_ERROR_LIMIT, " takes more than the limit of %d MiB of memory",
+                     SL_JSON_DECODED_LIMIT >> 20);
+        return NULL;
+    }
+    return sl_arena_allocate(self->arena, count, type->size);
+}
+
+static bool must_be(decoder *self, const char *what) {
+    return SL_FAIL(self->error, SL_ERROR_PARAMETERS, " must be %s", what);
+}
+
+static bool decode_whole(decoder *self, const sl_type *type, const cJSON *json, void *value) {
     double number = cJSON_GetNumberValue(json);
     double end = type->kind == SL_TYPE_UINT32 ? 0x1p32 : 0x1p64;
     if (!(number >= 0 && number < end && number == floor(number))) {
-        return must_be(error, type->kind == SL_TYPE_UINT32 ? "a whole number from 0 to 4294967295"
-                                                           : "a whole number, 0 or more");
+        return must_be(self, type->kind == SL_TYPE_UINT32 ? "a whole number from 0 to 4294967295"
+                                                          : "a whole number, 0 or more");
     }
     if (type->kind == SL_TYPE_UINT32) {
         *(uint32_t *)value = (uint32_t)number;
@@ -123,23 +145,21 @@ static bool decode_whole(const sl_type *type, const cJSON *json, void *value, sl
     return true;
 }
 
-static bool decode_bytes(sl_arena *arena, const sl_type *type, const cJSON *json, void *value,
-                         sl_error *error) {
+static bool decode_bytes(decoder *self, const sl_type *type, const cJSON *json, void *value) {
     sl_bytes bytes;
     const char *text = cJSON_GetStringValue(json);
-    if (!text || !sl_base64_decode(arena, text, &bytes)) {
-        return must_be(error, "base64");
+    if (!text || !sl_base64_decode(self->arena, text, &bytes)) {
+        return must_be(self, "base64");
     }
     if (type->kind == SL_TYPE_BYTES) {
         *(sl_bytes *)value = bytes;
         return true;
     }
     *(sl_spirv *)value = (sl_spirv){(const uint32_t *)bytes.data, bytes.size / 4};
-    return bytes.size % 4 == 0 || must_be(error, "a whole number of 32-bit words");
+    return bytes.size % 4 == 0 || must_be(self, "a whole number of 32-bit words");
 }
 
-static bool decode_enum(sl_arena *arena, const sl_type *type, const cJSON *json, unsigned *value,
-                        sl_error *error) {
+static bool decode_enum(decoder *self, const sl_type *type, const cJSON *json, unsigned *value) {
     sl_strings names = {0};
     for (unsigned i = 0; type->names[i]; i++) {
         if (sl_string_equal(type->names[i], cJSON_GetStringValue(json))) {
@@ -148,96 +168,107 @@ static bool decode_enum(sl_arena *arena, const sl_type *type, const cJSON *json,
         }
     }
     for (unsigned i = 0; type->names[i]; i++) {
-        SL_PUSH(arena, &names, type->names[i]);
+        SL_PUSH(self->arena, &names, type->names[i]);
     }
-    return must_be(error, sl_format(arena, "one of %s", sl_strings_join(arena, names, ", ")));
+    return must_be(self,
+                   sl_format(self->arena, "one of %s", sl_strings_join(self->arena, names, ", ")));
 }
 
-static bool decode_list(sl_arena *arena, const sl_type *type, const cJSON *json, void *member,
-                        sl_error *error) {
+static bool decode_list(decoder *self, const sl_type *type, const cJSON *json, void *member) {
     if (!cJSON_IsArray(json)) {
-        return must_be(error, "a list");
+        return must_be(self, "a list");
     }
     any_array array = {.capacity = (size_t)cJSON_GetArraySize(json)};
-    array.items = sl_arena_allocate(arena, array.capacity, type->size);
+    array.items = allocate(self, array.capacity, type);
+    if (!array.items) {
+        return false;
+    }
     for (const cJSON *item = json->child; item; item = item->next, array.count++) {
-        if (!decode(arena, type, item, array.items + array.count * type->size, error)) {
-            return SL_FAIL(error, error->code, "[%zu]%s", array.count, error->message);
+        if (!decode(self, type, item, array.items + array.count * type->size)) {
+            return add_place(self, item, sl_format(self->arena, "[%zu]", array.count));
         }
     }
     memcpy(member, &array, sizeof array);
     return true;
 }
 
-static bool decode_field(sl_arena *arena, const sl_field *field, const cJSON *json, void *member,
-                         sl_error *error) {
-    if (!json || cJSON_IsNull(json)) {
+static bool decode_field(decoder *self, const sl_field *field, const cJSON *json, void *member) {
+    bool is_binary = field->type->kind == SL_TYPE_BYTES || field->type->kind == SL_TYPE_SPIRV;
+    /* Empty bytes are none, as they are for the writer. */
+    if (!json || cJSON_IsNull(json) || (is_binary && sl_string_equal(json->valuestring, ""))) {
         return field->shape != SL_SHAPE_REQUIRED ||
-               SL_FAIL(error, SL_ERROR_PARAMETERS, " is missing");
+               SL_FAIL(self->error, SL_ERROR_PARAMETERS, " is missing");
     }
     if (field->shape == SL_SHAPE_LIST) {
-        return decode_list(arena, field->type, json, member, error);
+        return decode_list(self, field->type, json, member);
     }
     if (field->shape == SL_SHAPE_POINTER) {
-        void *target = sl_arena_allocate(arena, 1, field->type->size);
+        void *target = allocate(self, 1, field->type);
         memcpy(member, &target, sizeof target);
         member = target;
     }
-    return decode(arena, field->type, json, member, error);
+    return member && decode(self, field->type, json, member);
 }
 
-static bool decode_struct(sl_arena *arena, const sl_type *type, const cJSON *json, char *value,
-                          sl_error *error) {
+static bool decode_struct(decoder *self, const sl_type *type, const cJSON *json, char *value) {
     if (json && !cJSON_IsObject(json)) {
-        return must_be(error, "an object");
+        return must_be(self, "an object");
     }
     for (const sl_field *field = type->fields; field->name; field++) {
         const cJSON *member = cJSON_GetObjectItemCaseSensitive(json, field->name);
-        if (!decode_field(arena, field, member, value + field->offset, error)) {
-            return SL_FAIL(error, error->code, ".%s%s", field->name, error->message);
+        if (!decode_field(self, field, member, value + field->offset)) {
+            return add_place(self, member ? member : json,
+                             sl_format(self->arena, ".%s", field->name));
         }
     }
     return true;
 }
 
-static bool decode(sl_arena *arena, const sl_type *type, const cJSON *json, void *value,
-                   sl_error *error) {
+static bool decode(decoder *self, const sl_type *type, const cJSON *json, void *value) {
     switch (type->kind) {
     case SL_TYPE_BOOL:
         *(bool *)value = cJSON_IsTrue(json);
-        return cJSON_IsBool(json) || must_be(error, "true or false");
+        return cJSON_IsBool(json) || must_be(self, "true or false");
     case SL_TYPE_UINT32:
     case SL_TYPE_UINT64:
-        return decode_whole(type, json, value, error);
+        return decode_whole(self, type, json, value);
     case SL_TYPE_DOUBLE:
         *(double *)value = cJSON_GetNumberValue(json);
-        return isfinite(*(double *)value) || must_be(error, "a number");
+        return isfinite(*(double *)value) || must_be(self, "a number");
     case SL_TYPE_STRING:
-        *(const char **)value = sl_string_copy(arena, cJSON_GetStringValue(json));
-        return cJSON_IsString(json) || must_be(error, "a string");
+        *(const char **)value = sl_string_copy(self->arena, cJSON_GetStringValue(json));
+        return cJSON_IsString(json) || must_be(self, "a string");
     case SL_TYPE_BYTES:
     case SL_TYPE_SPIRV:
-        return decode_bytes(arena, type, json, value, error);
+        return decode_bytes(self, type, json, value);
     case SL_TYPE_JSON:
-        *(const cJSON **)value = sl_json_adopt(arena, cJSON_Duplicate(json, true));
+        *(const cJSON **)value = sl_json_adopt(self->arena, cJSON_Duplicate(json, true));
         return true;
     case SL_TYPE_ENUM:
-        return decode_enum(arena, type, json, value, error);
+        return decode_enum(self, type, json, value);
     case SL_TYPE_STRUCT:
-        return decode_struct(arena, type, json, value, error);
+        return decode_struct(self, type, json, value);
     }
     return true;
 }
 
-bool sl_json_decode(sl_arena *arena, const sl_type *type, const cJSON *json, void *value,
-                    sl_error *error) {
+bool sl_json_decode_placed(sl_arena *arena, const sl_type *type, const cJSON *json, void *value,
+                           const cJSON **culprit, sl_error *error) {
+    decoder self = {.arena = arena, .error = error};
     memset(value, 0, type->size);
-    if (decode(arena, type, cJSON_IsNull(json) ? NULL : json, value, error)) {
+    if (decode(&self, type, cJSON_IsNull(json) ? NULL : json, value)) {
         return true;
     }
+    *culprit = self.culprit ? self.culprit : json;
     bool has_place = error->message[0] == '.';
     return SL_FAIL(error, error->code, "%s%s", has_place ? "" : "the value",
                    error->message + has_place);
+}
+
+bool sl_json_decode(sl_arena *arena, const sl_type *type, const cJSON *json, void *value,
+                    sl_error *error) {
+    const cJSON *culprit;
+    return sl_json_decode_placed(arena, type, json, value, &culprit, error);
 }
 
 void sl_json_clone(sl_arena *arena, const sl_type *type, const void *value, void *copy) {
@@ -245,40 +276,4 @@ void sl_json_clone(sl_arena *arena, const sl_type *type, const void *value, void
     sl_error unused; /* what encode writes, decode reads */
     sl_json_decode(arena, type, json, copy, &unused);
     cJSON_Delete(json);
-}
-
-/* Text. */
-
-static void delete_json(void *json) {
-    cJSON_Delete(json);
-}
-
-cJSON *sl_json_adopt(sl_arena *arena, cJSON *json) {
-    sl_arena_defer(arena, delete_json, json);
-    return json;
-}
-
-cJSON *sl_json_parse(sl_arena *arena, sl_bytes text, sl_error *error) {
-    const char *start = (const char *)text.data;
-    const char *end = start;
-    cJSON *json = sl_json_adopt(arena, cJSON_ParseWithLengthOpts(start, text.size, &end, false));
-    size_t parsed = (size_t)(end - start);
-    while (json && parsed < text.size && strchr(" \t\r\n", start[parsed])) {
-        parsed++;
-    }
-    if (json && parsed == text.size) {
-        return json;
-    }
-    size_t line = 1;
-    for (size_t i = 0; i < parsed; i++) {
-        line += start[i] == '\n';
-    }
-    sl_error_set(error, SL_ERROR_PROTOCOL, "not valid JSON at line %zu", line);
-    return NULL;
-}
-
-const char *sl_json_print(sl_arena *arena, const cJSON *json, bool indented) {
-    char *text = indented ? cJSON_Print(json) : cJSON_PrintUnformatted(json);
-    sl_arena_defer(arena, cJSON_free, text);
-    return text ? text : "null";
 }

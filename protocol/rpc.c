@@ -1,5 +1,6 @@
 #include "protocol/rpc.h"
 
+#include "base/utf8.h"
 #include "protocol/framing.h"
 
 /* JSON-RPC's own codes, and LSP's for a cancelled and a failed request. */
@@ -21,7 +22,8 @@ bool sl_message_parse(sl_arena *arena, sl_bytes body, sl_message *message, sl_er
     *message = (sl_message){0};
     const cJSON *json = sl_json_parse(arena, body, error);
     if (!json) {
-        return SL_FAIL(error, SL_ERROR_ENCODING, "a message is %s", error->message);
+        return SL_FAIL(error, error->code == SL_ERROR_LIMIT ? SL_ERROR_LIMIT : SL_ERROR_ENCODING,
+                       "a message is %s", error->message);
     }
     const cJSON *id = member(json, "id");
     *message = (sl_message){
@@ -57,7 +59,7 @@ bool sl_message_params(sl_arena *arena, const sl_message *message, const sl_meth
                        void *params, sl_error *error) {
     return !method->params ||
            sl_json_decode(arena, method->params, message->params, params, error) ||
-           SL_FAIL(error, SL_ERROR_PARAMETERS, "%s: %s", method->name, error->message);
+           SL_FAIL(error, error->code, "%s: %s", method->name, error->message);
 }
 
 bool sl_message_result(sl_arena *arena, const sl_message *message, const sl_method *method,
@@ -82,9 +84,10 @@ static cJSON *envelope(cJSON *id) {
     return message;
 }
 
+/* An id, like all that is only passed through, may hold any bytes. */
 static sl_bytes seal(sl_arena *arena, cJSON *message) {
     char *body = cJSON_PrintUnformatted(message);
-    sl_bytes frame = sl_framing_wrap(arena, body ? body : "null");
+    sl_bytes frame = sl_framing_wrap(arena, body ? sl_utf8_repair(arena, body) : "null");
     cJSON_free(body);
     cJSON_Delete(message);
     return frame;

@@ -79,7 +79,9 @@ const char *sl_shorten_paths(sl_arena *arena, const char *message, const char *d
 void sl_show_error(sl_arena *arena, const char *directory, const sl_error *error) {
     sl_page page = sl_page_for(arena, stderr);
     const char *message = sl_shorten_paths(arena, error->message, directory);
-    if (error->code != SL_ERROR_COMPILE) {
+    bool has_place = error->code == SL_ERROR_COMPILE ||
+                     (error->code == SL_ERROR_PROJECT && strstr(message, ": error: "));
+    if (!has_place) {
         message = sl_format(arena, "shadeline: error: %s", message);
     }
     sl_strings lines = sl_string_split(arena, message, '\n');

@@ -31,27 +31,48 @@ static const char *find_unescaped(const char *text, char wanted) {
     return *text ? text : NULL;
 }
 
-static bool matches(sl_arena *arena, const char *pattern, sl_strings names) {
-    const char *open = find_unescaped(pattern, '{');
-    const char *close = open ? find_unescaped(open, '}') : NULL;
-    if (!close) {
-        return names_match(arena, sl_string_split(arena, pattern, '/'), names);
-    }
-    const char *inside = sl_string_slice(arena, open + 1, (size_t)(close - open - 1));
-    sl_strings choices = sl_string_split(arena, inside, ',');
-    SL_EACH (choice, choices) {
-        int before = (int)(open - pattern);
-        if (matches(arena, sl_format(arena, "%.*s%s%s", before, pattern, *choice, close + 1),
-                    names)) {
-            return true;
+/* The patterns without braces that one stands for. False if they, and the steps on the way, come
+ * to more than the limit. */
+static bool expand(sl_arena *arena, const char *pattern, sl_strings *plain) {
+    sl_strings pending = {0};
+    SL_PUSH(arena, &pending, pattern);
+    size_t size = strlen(pattern);
+    while (pending.count && size <= SL_GLOB_SIZE_LIMIT) {
+        pattern = pending.items[--pending.count];
+        const char *open = find_unescaped(pattern, '{');
+        const char *close = open ? find_unescaped(open, '}') : NULL;
+        if (!close) {
+            SL_PUSH(arena, plain, pattern);
+            continue;
+        }
+        for (const char *choice = open; choice < close && size <= SL_GLOB_SIZE_LIMIT;) {
+            int length = (int)SL_MIN(strcspn(choice + 1, ","), (size_t)(close - choice - 1));
+            SL_PUSH(arena, &pending,
+                    sl_format(arena, "%.*s%.*s%s", (int)(open - pattern), pattern, length,
+                              choice + 1, close + 1));
+            size += strlen(pending.items[pending.count - 1]) + 1;
+            choice += length + 1;
         }
     }
-    return false;
+    return size <= SL_GLOB_SIZE_LIMIT;
+}
+
+bool sl_glob_is_within_limit(const char *pattern) {
+    sl_arena *arena = sl_arena_create();
+    bool within = expand(arena, pattern, &(sl_strings){0});
+    sl_arena_destroy(arena);
+    return within;
 }
 
 bool sl_glob_matches(const char *pattern, const char *path) {
     sl_arena *arena = sl_arena_create();
-    bool matched = matches(arena, pattern, sl_string_split(arena, path, '/'));
+    sl_strings names = sl_string_split(arena, path, '/');
+    sl_strings plain = {0};
+    bool matched = false;
+    expand(arena, pattern, &plain);
+    SL_EACH (each, plain) {
+        matched = matched || names_match(arena, sl_string_split(arena, *each, '/'), names);
+    }
     sl_arena_destroy(arena);
     return matched;
 }

@@ -5,6 +5,13 @@
 
 #include "base/text.h"
 
+enum {
+    SL_GLOB_SIZE_LIMIT = 256 << 10, /* bytes of a pattern with its braces multiplied out */
+};
+
+bool sl_glob_is_within_limit(const char *pattern);
+
+/* Of a pattern that is not, only a part is tried. */
 bool sl_glob_matches(const char *pattern, const char *path);
 
 /* The leading names that hold no wildcard, under which all matches lie; "" if there are none. */

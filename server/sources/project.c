@@ -3,9 +3,14 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "compiler/compile.h"
+#include "protocol/json_text.h"
 #include "server/sources/glob.h"
 
 #include <string.h>
+
+enum {
+    MOST_NOTES = 16,
+};
 
 /* The file as it is written. Names are read as text, since they take the command line's spellings.
  */
@@ -56,6 +61,19 @@ const char *sl_project_find(sl_arena *arena, const char *directory) {
     return directory;
 }
 
+typedef struct reader {
+    sl_arena *arena;
+    const char *path;
+    sl_project *project;
+    const cJSON *culprit; /* the value that the error is about */
+    sl_error *error;
+} reader;
+
+static bool blame(reader *self, const cJSON *object, const char *key) {
+    self->culprit = cJSON_GetObjectItemCaseSensitive(object, key);
+    return false;
+}
+
 static bool read_patterns(sl_arena *arena, const cJSON *files, sl_strings *patterns) {
     if (cJSON_IsString(files)) {
         SL_PUSH(arena, patterns, files->valuestring);
@@ -93,8 +111,21 @@ static bool check_command(sl_strings command, sl_error *error) {
     return writes || SL_FAIL(error, SL_ERROR_PROJECT, "command must write its module to {output}");
 }
 
-static bool read_entry(sl_arena *arena, const written_entry *written, const char *directory,
-                       sl_project_entry *entry, sl_error *error) {
+static bool check_patterns(sl_strings patterns, sl_error *error) {
+    SL_EACH (pattern, patterns) {
+        if (!sl_glob_is_within_limit(*pattern)) {
+            return SL_FAIL(error, SL_ERROR_PROJECT,
+                           "files has a pattern that, with its braces multiplied out, is over the "
+                           "limit of %d KiB",
+                           SL_GLOB_SIZE_LIMIT >> 10);
+        }
+    }
+    return true;
+}
+
+static bool read_entry(reader *self, const cJSON *json, const written_entry *written,
+                       sl_project_entry *entry) {
+    sl_error *error = self->error;
     sl_source_options options = {
         .lang = written->lang ? sl_language_from_name(written->lang) : SL_LANGUAGE_UNKNOWN,
         .stage = written->stage ? sl_stage_from_name(written->stage) : SL_STAGE_UNKNOWN,
@@ -103,63 +134,68 @@ static bool read_entry(sl_arena *arena, const written_entry *written, const char
         .include = written->include,
         .define = written->define,
     };
-    *entry = (sl_project_entry){.options = sl_options_resolve(arena, options, directory),
-                                .command = written->command,
-                                .ids = written->ids};
-    if (!read_patterns(arena, written->files, &entry->files)) {
-        return SL_FAIL(error, SL_ERROR_PROJECT, "files must be a pattern or a list of patterns");
+    *entry = (sl_project_entry){
+        .options = sl_options_resolve(self->arena, options, self->project->directory),
+        .command = written->command,
+        .ids = written->ids};
+    if (!read_patterns(self->arena, written->files, &entry->files)) {
+        sl_error_set(error, SL_ERROR_PROJECT, "files must be a pattern or a list of patterns");
+        return blame(self, json, "files");
     }
     if (written->stage && !options.stage) {
-        return SL_FAIL(error, SL_ERROR_PROJECT, "stage is \"%s\", which is no shader stage",
-                       written->stage);
+        sl_error_set(error, SL_ERROR_PROJECT, "stage is \"%s\", which is no shader stage",
+                     written->stage);
+        return blame(self, json, "stage");
     }
     if (written->lang && !options.lang) {
-        return SL_FAIL(error, SL_ERROR_PROJECT, "lang is \"%s\", and must be glsl, hlsl or slang",
-                       written->lang);
+        sl_error_set(error, SL_ERROR_PROJECT, "lang is \"%s\", and must be glsl, hlsl or slang",
+                     written->lang);
+        return blame(self, json, "lang");
     }
-    return check_command(entry->command, error);
+    return (check_patterns(entry->files, error) || blame(self, json, "files")) &&
+           (check_command(entry->command, error) || blame(self, json, "command"));
 }
 
-static void note_unknown_keys(sl_arena *arena, const cJSON *object, const sl_type *type,
-                              const char *path, sl_strings *notes) {
+static void note_unknown_keys(reader *self, const cJSON *object, const sl_type *type) {
+    sl_strings *notes = &self->project->notes;
     for (const cJSON *member = object->child; member; member = member->next) {
         const sl_field *field = type->fields;
         while (field->name && !sl_string_equal(field->name, member->string)) {
             field++;
         }
-        if (!field->name && member->string[0] != '$') {
-            sl_strings_add(arena, notes,
-                           sl_format(arena, "%s: the key \"%s\" is unknown, and ignored", path,
-                                     member->string));
+        if (!field->name && member->string[0] != '$' && notes->count < MOST_NOTES) {
+            sl_strings_add(self->arena, notes,
+                           sl_format(self->arena, "%s: the key \"%s\" is unknown, and ignored",
+                                     self->path, member->string));
         }
     }
 }
 
-static bool read_project(sl_arena *arena, const cJSON *json, const char *path, sl_project *project,
-                         sl_error *error) {
+static bool read_project(reader *self, const cJSON *json) {
+    sl_error *error = self->error;
     /* A newer format may differ in any way, so its number is looked at first. */
     double format = cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(json, "format"));
     if (format > SL_DOCUMENT_FORMAT) {
-        return SL_FAIL(error, SL_ERROR_PROJECT,
-                       "its format is %g, and this Shadeline reads format %d; upgrade it", format,
-                       SL_DOCUMENT_FORMAT);
+        sl_error_set(error, SL_ERROR_PROJECT,
+                     "its format is %g, and this Shadeline reads format %d; upgrade it", format,
+                     SL_DOCUMENT_FORMAT);
+        return blame(self, json, "format");
     }
     written_project written;
-    if (!sl_json_decode(arena, &project_type, json, &written, error)) {
+    if (!sl_json_decode_placed(self->arena, &project_type, json, &written, &self->culprit, error)) {
         return false;
     }
-    project->loop_limit = written.loop_limit;
-    SL_EACH (entry, written.shaders) {
-        if (!read_entry(arena, entry, project->directory, SL_APPEND(arena, &project->entries),
-                        error)) {
-            return SL_FAIL(error, SL_ERROR_PROJECT, "shaders[%zu].%s", project->entries.count - 1,
-                           error->message);
-        }
-    }
-    note_unknown_keys(arena, json, &project_type, path, &project->notes);
+    self->project->loop_limit = written.loop_limit;
+    note_unknown_keys(self, json, &project_type);
+    size_t index = 0;
     const cJSON *entry;
     cJSON_ArrayForEach(entry, cJSON_GetObjectItemCaseSensitive(json, "shaders")) {
-        note_unknown_keys(arena, entry, &entry_type, path, &project->notes);
+        if (!read_entry(self, entry, &written.shaders.items[index],
+                        SL_APPEND(self->arena, &self->project->entries))) {
+            return SL_FAIL(error, SL_ERROR_PROJECT, "shaders[%zu].%s", index, error->message);
+        }
+        note_unknown_keys(self, entry, &entry_type);
+        index++;
     }
     return true;
 }
@@ -167,20 +203,23 @@ static bool read_project(sl_arena *arena, const cJSON *json, const char *path, s
 /* The file's JSON, once it has proved to be a project. */
 static cJSON *load(sl_arena *arena, const char *directory, sl_project *project, sl_error *error) {
     *project = (sl_project){.directory = directory};
-    const char *path = sl_path_join(arena, directory, SL_PROJECT_FILE);
+    reader self = {arena, sl_path_join(arena, directory, SL_PROJECT_FILE), project, .error = error};
     sl_bytes bytes;
     const char *text;
-    if (!sl_file_read(arena, path, &bytes, error) ||
-        !sl_source_decode(arena, path, bytes, &text, error)) {
+    if (!sl_file_read(arena, self.path, &bytes, error) ||
+        !sl_source_decode(arena, self.path, bytes, &text, error)) {
         error->code = SL_ERROR_PROJECT;
         return NULL;
     }
-    cJSON *json = sl_json_parse(arena, sl_string_bytes(text), error);
-    if (!json || !read_project(arena, json, path, project, error)) {
-        sl_error_set(error, SL_ERROR_PROJECT, "%s: %s", path, error->message);
-        return NULL;
+    uint32_t line = 0;
+    cJSON *json = sl_json_parse_placed(arena, sl_string_bytes(text), &line, error);
+    if (json && read_project(&self, json)) {
+        return json;
     }
-    return json;
+    line = json ? sl_json_line(sl_string_bytes(text), json, self.culprit) : line;
+    sl_error_set(error, SL_ERROR_PROJECT, "%s:%u: error: %s%s", self.path, line,
+                 json ? "" : "this is ", error->message);
+    return NULL;
 }
 
 bool sl_project_load(sl_arena *arena, const char *directory, sl_project *project, sl_error *error) {
@@ -228,9 +267,10 @@ static cJSON *write_entry(sl_arena *arena, const char *directory, const sl_recip
 
 static void forget_id(cJSON *entry, const char *id) {
     cJSON *ids = cJSON_GetObjectItemCaseSensitive(entry, "ids");
-    for (int i = cJSON_GetArraySize(ids) - 1; i >= 0; i--) {
-        if (sl_string_equal(cJSON_GetStringValue(cJSON_GetArrayItem(ids, i)), id)) {
-            cJSON_DeleteItemFromArray(ids, i);
+    for (cJSON *each = ids ? ids->child : NULL, *next; each; each = next) {
+        next = each->next;
+        if (sl_string_equal(cJSON_GetStringValue(each), id)) {
+            cJSON_Delete(cJSON_DetachItemViaPointer(ids, each));
         }
     }
 }
@@ -245,9 +285,11 @@ static cJSON *twin_ids(sl_arena *arena, cJSON *entry, const cJSON *fresh) {
 
 static void add_binding(sl_arena *arena, cJSON *project, const cJSON *fresh, const char *id) {
     cJSON *entries = cJSON_GetObjectItemCaseSensitive(project, "shaders");
-    if (!cJSON_IsArray(entries)) {
-        cJSON_DeleteItemFromObjectCaseSensitive(project, "shaders");
+    if (!entries) {
         entries = cJSON_AddArrayToObject(project, "shaders");
+    } else if (cJSON_IsNull(entries)) {
+        entries = cJSON_CreateArray();
+        cJSON_ReplaceItemInObjectCaseSensitive(project, "shaders", entries);
     }
     cJSON *ids = NULL;
     cJSON *entry;

@@ -23,7 +23,7 @@ typedef struct sl_project {
 /* The folder of the nearest project file at or above an absolute folder, or NULL. */
 const char *sl_project_find(sl_arena *arena, const char *directory);
 
-/* Fails with SL_ERROR_PROJECT, naming the file and the fault. */
+/* Fails with SL_ERROR_PROJECT, and for a fault in the JSON with `file:line: error: ...`. */
 bool sl_project_load(sl_arena *arena, const char *directory, sl_project *project, sl_error *error);
 
 /* Whether one of the entry's patterns matches an absolute path. */

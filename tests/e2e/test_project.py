@@ -1,6 +1,7 @@
 """shadeline.json, and compilers other than the built-in one."""
 
 import json
+import re
 import os
 import shutil
 
@@ -63,7 +64,11 @@ def test_a_project_that_is_written_later_is_taken_up(user):
 
 
 @pytest.mark.parametrize("text, cause", [
-    ('{"format": 1,\n"shaders": [}', "line 2"),
+    ('{"format": 1,\n"shaders": [}', ":2: error: this is not valid JSON"),
+    ('{"format": 1, "shaders": [\n{"files": "*"},\n{"stage": "vertex"}]}',
+     ":3: error: shaders[1].files is missing"),
+    ('{"format": 1, "shaders": [{"files": "*",\n"define": ["A",\n2]}]}', ":3: error: shaders[0]"),
+    ('{"format": 1, "shaders": [{"files": "*",\n"lang": "c"}]}', ":2: error: shaders[0].lang"),
     ('{"format": 2, "shaders": 5}', "format is 2"),
     ('{"shaders": []}', "format is missing"),
     ('{"format": 1, "shaders": [{"files": 3}]}', "shaders[0].files"),
@@ -75,7 +80,7 @@ def test_a_faulty_project_is_named_with_its_fault(user, text, cause):
     user.write("a.frag", flat(1))
     user.write("shadeline.json", text)
     message = user.run("profile", "a.frag", status=1).stderr
-    assert "shadeline.json" in message and cause in message
+    assert re.match(r"\S*shadeline.json:\d: error: ", message) and cause in message
 
 
 def test_a_project_as_windows_saves_it_is_read_and_a_typo_is_pointed_out(user):

@@ -4,6 +4,7 @@
 #include "protocol/address.h"
 #include "protocol/base64.h"
 #include "protocol/channel.h"
+#include "protocol/json_text.h"
 #include "protocol/profile.h"
 
 #include <sys/socket.h>
@@ -118,6 +119,35 @@ static void a_fault_is_named_by_its_place(void **state) {
     }
 }
 
+/* Each number is that of its own line. The strings hold what only looks like structure. */
+static void a_value_knows_its_line(void **state) {
+    sl_bytes text = sl_string_bytes("{\"a:[\": [1, [], {}, \"\\\\\", \"\\\",]\",\n"
+                                    " 2], \"b\"\n"
+                                    ": {\"c\": [ ], \"d\":\n"
+                                    "4}, \"e\": [[\n"
+                                    "5]]}");
+    sl_error error;
+    const cJSON *json = sl_json_parse(*state, text, &error);
+    assert_succeeds(json, error);
+    const cJSON *numbers[] = {json->child->child, cJSON_GetArrayItem(json->child, 5),
+                              json->child->next->child->next,
+                              json->child->next->next->child->child};
+    for (size_t i = 0; i < SL_COUNT(numbers); i++) {
+        assert_int_equal(sl_json_line(text, json, numbers[i]), numbers[i]->valueint);
+    }
+}
+
+static void values_nest_up_to_the_limit(void **state) {
+    const char *text = "0";
+    sl_error error;
+    for (int depth = 0; depth < SL_JSON_DEPTH_LIMIT; depth++) {
+        text = sl_format(*state, depth % 2 ? "[%s]" : "{\"[\":%s}", text);
+    }
+    assert_succeeds(sl_json_parse(*state, sl_string_bytes(text), &error), error);
+    assert_fails(sl_json_parse(*state, sl_string_bytes(sl_format(*state, "[%s]", text)), &error),
+                 error, SL_ERROR_LIMIT);
+}
+
 /* The values are those of the xxHash library's own XXH64, chained as the ID's definition says. */
 static void shader_ids_never_change(void **state) {
     (void)state;
@@ -174,6 +204,8 @@ int main(void) {
         TEST(a_stored_format_1_profile_opens_whole),
         TEST(counts_beyond_32_bits_stay_exact),
         TEST(a_fault_is_named_by_its_place),
+        TEST(a_value_knows_its_line),
+        TEST(values_nest_up_to_the_limit),
         TEST(shader_ids_never_change),
         TEST(a_channel_times_out_and_notices_a_peer_that_has_gone),
         TEST(addresses_are_paths_or_hosts_with_a_token),
