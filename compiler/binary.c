@@ -2,11 +2,6 @@
 
 #include <string.h>
 
-/* The specification's universal limit, which also bounds every table indexed by id. */
-enum {
-    ID_LIMIT = 0x3FFFFF,
-};
-
 sl_op sl_op_at(sl_spirv spirv, size_t offset) {
     if (offset >= spirv.count) {
         return (sl_op){0};
@@ -54,9 +49,14 @@ bool sl_binary_check(sl_spirv spirv, sl_error *error) {
     if (spirv.count <= SL_HEADER_WORDS) {
         return SL_FAIL(error, SL_ERROR_SPIRV, "invalid SPIR-V: the module is cut short");
     }
-    if (spirv.words[SL_HEADER_BOUND] > ID_LIMIT) {
-        return SL_FAIL(error, SL_ERROR_SPIRV, "invalid SPIR-V: an id bound of %u is over the limit",
-                       spirv.words[SL_HEADER_BOUND]);
+    if (spirv.count > SL_MODULE_SIZE_LIMIT / sizeof(uint32_t)) {
+        return SL_FAIL(error, SL_ERROR_LIMIT, "the module is larger than the limit of %d MiB",
+                       SL_MODULE_SIZE_LIMIT >> 20);
+    }
+    if (spirv.words[SL_HEADER_BOUND] > SL_BOUND_LIMIT) {
+        return SL_FAIL(error, SL_ERROR_SPIRV,
+                       "invalid SPIR-V: an id bound of %u is over the limit of %d",
+                       spirv.words[SL_HEADER_BOUND], SL_BOUND_LIMIT);
     }
     size_t end = SL_HEADER_WORDS;
     SL_EACH_OP (op, spirv) {

@@ -14,6 +14,11 @@ enum {
     SL_HEADER_WORDS = 5,
 };
 
+enum {
+    SL_MODULE_SIZE_LIMIT = 64 << 20, /* bytes, as for a file */
+    SL_BOUND_LIMIT = 4194303,        /* SPIR-V's own, which bounds every table that is by id */
+};
+
 #define SL_SPIRV_1(minor) (0x00010000u | (uint32_t)(minor) << 8)
 
 /* An instruction, in place. */
@@ -44,7 +49,8 @@ bool sl_op_holds(sl_op op, uint32_t first, uint32_t value);
 /* The words that a string takes. */
 uint32_t sl_string_words(const char *string);
 
-/* Whether the module has a sound header and whole instructions. Fails with SL_ERROR_SPIRV. */
+/* Whether the module has a sound header and whole instructions. Fails with SL_ERROR_SPIRV, or
+ * with SL_ERROR_LIMIT. */
 bool sl_binary_check(sl_spirv spirv, sl_error *error);
 
 /* The OpEntryPoint of a shader. Fails with SL_ERROR_NOT_FOUND. */

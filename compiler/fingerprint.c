@@ -274,8 +274,9 @@ static uint64_t hash_surroundings(hasher *self, sl_op entry) {
             bool is_size = is_mode && (op.words[2] == SpvExecutionModeLocalSize ||
                                        op.words[2] == SpvExecutionModeLocalSizeId);
             sum += is_size ? hash_workgroup_size(self, op) : hash_operands(self, item, 2);
-        } else if (op.code == SpvOpVariable && sl_op_holds(entry, variables, item->result) &&
-                   (op.words[3] == SpvStorageClassInput || op.words[3] == SpvStorageClassOutput)) {
+        } else if (op.code == SpvOpVariable &&
+                   (op.words[3] == SpvStorageClassInput || op.words[3] == SpvStorageClassOutput) &&
+                   sl_op_holds(entry, variables, item->result)) {
             sum += self->ids[item->result].hash;
         }
     }

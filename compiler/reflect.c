@@ -1,9 +1,5 @@
 #include "compiler/reflect_module.h"
 
-enum {
-    ID_LIMIT = 0x400000, /* SPIR-V's own */
-};
-
 typedef struct resource_list {
     const spvc_reflected_resource *items;
     size_t count;
@@ -370,9 +366,6 @@ bool sl_reflect(sl_arena *arena, sl_shader shader, sl_constants constants,
     }
     sl_reflect_module module = {
         .arena = arena, .shader = shader, .bound = shader.spirv.words[SL_HEADER_BOUND]};
-    if (module.bound > ID_LIMIT) {
-        return SL_FAIL(error, SL_ERROR_LIMIT, "the module has more than %d ids", ID_LIMIT);
-    }
     spvc_context context;
     if (spvc_context_create(&context) != SPVC_SUCCESS) {
         return SL_FAIL(error, SL_ERROR_INTERNAL, "cannot start SPIRV-Cross");

@@ -35,8 +35,17 @@ static void judge(const comparison *state, sl_shader_diff *shader) {
     state->diff->over_budget = state->diff->over_budget || shader->over_budget;
 }
 
-static bool are_same_variant(const cJSON *a, const cJSON *b) {
-    return (!cJSON_GetArraySize(a) && !cJSON_GetArraySize(b)) || cJSON_Compare(a, b, true);
+/* A text that is equal for variants with the same members in any order. cJSON_Compare would take
+ * twice as long for each level of nesting that a file has there. */
+static const char *variant_key(sl_arena *arena, const cJSON *variant) {
+    sl_strings members = {0};
+    const cJSON *each;
+    cJSON_ArrayForEach(each, variant) {
+        SL_PUSH(arena, &members,
+                sl_format(arena, "%s=%s", each->string, sl_json_print(arena, each, false)));
+    }
+    SL_SORT(members, sl_compare_strings);
+    return sl_strings_join(arena, members, "\n");
 }
 
 /* Either may be NULL. */
@@ -48,7 +57,9 @@ static void add_shader(const comparison *state, const sl_shader_profile *old,
                              .before = old ? old->cost * scale_of(state, 0, old) : 0,
                              .after = new ? new->cost *scale_of(state, 1, new) : 0};
     if (old && new) {
-        shader.old_variant = are_same_variant(old->variant, new->variant) ? NULL : old->variant;
+        bool is_same = sl_string_equal(variant_key(state->arena, old->variant),
+                                       variant_key(state->arena, new->variant));
+        shader.old_variant = is_same ? NULL : old->variant;
         shader.change = SL_CHANGE_NOT_RUN;
         if (scale_of(state, 0, old) > 0 && scale_of(state, 1, new) > 0) {
             judge(state, &shader);
@@ -59,69 +70,75 @@ static void add_shader(const comparison *state, const sl_shader_profile *old,
     SL_PUSH(state->arena, &state->diff->shaders, shader);
 }
 
-typedef struct candidate {
-    const sl_shader_profile *shader;
-    int side;
-    bool paired;
-} candidate;
-
-static int compare_candidates(const void *left, const void *right) {
-    const candidate *a = left;
-    const candidate *b = right;
-    int by_key = strcmp(a->shader->key, b->shader->key);
-    return by_key               ? by_key
-           : a->side != b->side ? a->side - b->side
-                                : (a->shader > b->shader) - (a->shader < b->shader);
-}
-
 typedef enum likeness {
     SAME_MODULE,
     SAME_VARIANT,
     ONLY_ONES_LEFT, /* a define was changed, which must not slip past a budget */
 } likeness;
 
-static void pair_by(const comparison *state, candidate *first, candidate *end, likeness wanted) {
-    size_t left = 0;
-    for (const candidate *each = first; each < end; each++) {
-        left += !each->paired;
+typedef struct candidate {
+    const sl_shader_profile *shader;
+    int side;
+    const char *trait; /* what it shares, besides its key, with one that is alike */
+} candidate;
+typedef SL_ARRAY(candidate) candidates;
+
+static int compare_kinds(const candidate *a, const candidate *b) {
+    int by_key = strcmp(a->shader->key, b->shader->key);
+    return by_key ? by_key : strcmp(a->trait, b->trait);
+}
+
+static int compare_candidates(const void *left, const void *right) {
+    const candidate *a = left;
+    const candidate *b = right;
+    int by_kind = compare_kinds(a, b);
+    return by_kind              ? by_kind
+           : a->side != b->side ? a->side - b->side
+                                : (a->shader > b->shader) - (a->shader < b->shader);
+}
+
+/* Of those that are alike, the old and the new are paired in their order. Gives the rest. */
+static candidates pair_by(const comparison *state, candidates all, likeness wanted) {
+    sl_arena *arena = state->arena;
+    SL_EACH (each, all) {
+        each->trait =
+            sl_format(arena, "%s\n%s", wanted == SAME_MODULE ? each->shader->id : "",
+                      wanted == ONLY_ONES_LEFT ? "" : variant_key(arena, each->shader->variant));
     }
-    for (candidate *old = first; old < end && old->side == 0; old++) {
-        for (candidate *new = old + 1; new < end && !old->paired; new ++) {
-            bool alike = wanted == ONLY_ONES_LEFT
-                             ? left == 2
-                             : are_same_variant(old->shader->variant, new->shader->variant) &&
-                                   (wanted == SAME_VARIANT ||
-                                    sl_string_equal(old->shader->id, new->shader->id));
-            if (alike && new->side == 1 && !new->paired) {
-                old->paired = new->paired = true;
-                add_shader(state, old->shader, new->shader, new->shader);
+    SL_SORT(all, compare_candidates);
+    candidates rest = {0};
+    for (size_t start = 0, end = 0; start < all.count; start = end) {
+        const candidate *alike = &all.items[start];
+        size_t olds = 0;
+        for (; end < all.count && compare_kinds(alike, &all.items[end]) == 0; end++) {
+            olds += all.items[end].side == 0;
+        }
+        size_t count = end - start;
+        size_t pairs = wanted == ONLY_ONES_LEFT && count != 2 ? 0 : SL_MIN(olds, count - olds);
+        for (size_t i = 0; i < count; i++) {
+            if (i < pairs) {
+                add_shader(state, alike[i].shader, alike[olds + i].shader, alike[olds + i].shader);
+            } else if (i < olds || i >= olds + pairs) {
+                SL_PUSH(arena, &rest, alike[i]);
             }
         }
     }
+    return rest;
 }
 
 static void pair_shaders(const comparison *state) {
-    SL_ARRAY(candidate) all = {0};
+    candidates left = {0};
     for (int side = 0; side < 2; side++) {
         SL_EACH (shader, state->profiles[side]->shaders) {
-            SL_PUSH(state->arena, &all, (candidate){.shader = shader, .side = side});
+            SL_PUSH(state->arena, &left, (candidate){.shader = shader, .side = side});
         }
     }
-    SL_SORT(all, compare_candidates);
-    for (size_t start = 0, end = 0; start < all.count; start = end) {
-        const char *key = all.items[start].shader->key;
-        while (end < all.count && sl_string_equal(all.items[end].shader->key, key)) {
-            end++;
-        }
-        for (likeness wanted = SAME_MODULE; wanted <= ONLY_ONES_LEFT; wanted++) {
-            pair_by(state, all.items + start, all.items + end, wanted);
-        }
+    for (likeness wanted = SAME_MODULE; wanted <= ONLY_ONES_LEFT; wanted++) {
+        left = pair_by(state, left, wanted);
     }
-    SL_EACH (each, all) {
-        if (!each->paired) {
-            add_shader(state, each->side ? NULL : each->shader, each->side ? each->shader : NULL,
-                       each->shader);
-        }
+    SL_EACH (each, left) {
+        add_shader(state, each->side ? NULL : each->shader, each->side ? each->shader : NULL,
+                   each->shader);
     }
 }
 

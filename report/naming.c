@@ -1,5 +1,6 @@
 #include "report/naming.h"
 
+#include "base/index.h"
 #include "report/numbers.h"
 
 #include <string.h>
@@ -51,14 +52,19 @@ sl_strings sl_text_lines(sl_arena *arena, const char *text) {
 
 const char **sl_line_texts(sl_arena *arena, const sl_shader_profile *shader) {
     const char **texts = SL_NEW_ARRAY(arena, const char *, shader->lines.count);
+    sl_string_index names = {0};
+    SL_ARRAY(sl_strings) files = {0};
     SL_EACH (file, shader->files) {
-        sl_strings lines = sl_text_lines(arena, file->text);
-        SL_EACH (line, shader->lines) {
-            if (line->line && line->line <= lines.count &&
-                sl_string_equal(line->file, file->file)) {
-                const char *text = lines.items[line->line - 1];
-                texts[line - shader->lines.items] = text + strspn(text, " \t");
-            }
+        if (sl_index_add(arena, &names, file->file)) {
+            SL_PUSH(arena, &files, sl_text_lines(arena, file->text));
+        }
+    }
+    SL_EACH (line, shader->lines) {
+        size_t file;
+        if (files.items && sl_index_find(&names, line->file, &file) && line->line &&
+            line->line <= files.items[file].count) {
+            const char *text = files.items[file].items[line->line - 1];
+            texts[line - shader->lines.items] = text + strspn(text, " \t");
         }
     }
     return texts;

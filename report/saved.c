@@ -1,5 +1,7 @@
 #include "report/saved.h"
 
+#include "base/index.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -13,8 +15,9 @@ const cJSON *sl_saved_parse(sl_arena *arena, const char *name, const char *kind,
     }
     const cJSON *json = sl_json_parse(arena, sl_string_bytes(text), error);
     if (!json) {
-        sl_error_set(error, SL_ERROR_FILE, "%s is damaged or cut short: it is %s", name,
-                     error->message);
+        bool is_whole = error->code == SL_ERROR_LIMIT;
+        sl_error_set(error, is_whole ? SL_ERROR_LIMIT : SL_ERROR_FILE, "%s is %s%s", name,
+                     is_whole ? "" : "damaged or cut short: it is ", error->message);
         return NULL;
     }
     double format = cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(json, "format"));
@@ -72,13 +75,10 @@ static const char *find_fault(const sl_shader_profile *shader) {
 /* A profile need hold no more than the members that scripts rely on. */
 static void fill_gaps(sl_arena *arena, sl_shader_profile *shader) {
     bool has_files = shader->files.count;
+    sl_string_index listed = {0};
     SL_EACH (line, shader->lines) {
         line->cost = line->cost > 0 ? line->cost : shader->cost * line->percent / 100;
-        bool listed = has_files || !*line->file;
-        SL_EACH (file, shader->files) {
-            listed = listed || sl_string_equal(file->file, line->file);
-        }
-        if (!listed) {
+        if (!has_files && *line->file && sl_index_add(arena, &listed, line->file)) {
             SL_PUSH(arena, &shader->files, (sl_profile_file){.file = line->file});
         }
     }

@@ -146,9 +146,11 @@ bool sl_unit_fail(sl_unit *unit, sl_error *error) {
                 {.file = unit->files.items[0].path, .message = "glslang cannot compile this"});
     }
     sl_strings lines = {0};
+    sl_string_index seen = {0};
     SL_EACH (diagnostic, unit->result->diagnostics) {
-        if (!diagnostic->warning) {
-            sl_strings_add(unit->arena, &lines, sl_diagnostic_format(unit->arena, diagnostic));
+        const char *line = sl_diagnostic_format(unit->arena, diagnostic);
+        if (!diagnostic->warning && sl_index_add(unit->arena, &seen, line)) {
+            SL_PUSH(unit->arena, &lines, line);
         }
     }
     sl_error_code code = unit->include_error.code ? unit->include_error.code : SL_ERROR_COMPILE;

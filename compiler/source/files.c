@@ -27,7 +27,8 @@ static void blank_invisible_characters(char *text) {
         size_t length = strcspn(line, "\"\n");
         for (size_t i = 0; i < SL_COUNT(invisible); i++) {
             size_t size = strlen(invisible[i]);
-            for (char *found; (found = memmem(line, length, invisible[i], size));) {
+            for (char *found = line;
+                 (found = memmem(found, (size_t)(line + length - found), invisible[i], size));) {
                 memset(found, ' ', size);
             }
         }
@@ -62,6 +63,7 @@ bool sl_unit_add(sl_unit *unit, const char *path, sl_bytes contents, sl_error *e
     }
     blank_directives(&file);
     SL_PUSH(unit->arena, &unit->files, file);
+    sl_index_add(unit->arena, &unit->paths, path);
     return true;
 }
 
@@ -79,47 +81,45 @@ const char *sl_unit_parse_name(const sl_unit *unit, const char *text, size_t *nu
 }
 
 /* The folder of the including file, the include folders, then those of the files further out. */
-static sl_strings candidate_paths(sl_unit *unit, const char *header, size_t depth) {
-    sl_arena *arena = unit->arena;
-    char *name = sl_string_copy(arena, header);
-    for (char *backslash; (backslash = strchr(name, '\\'));) {
-        *backslash = '/';
+static const char *nth_folder(sl_unit *unit, size_t depth, size_t index) {
+    sl_strings folders = unit->request->options.include_dirs;
+    if (index > 0 && index <= folders.count) {
+        return folders.items[index - 1];
     }
-    sl_strings paths = {0};
-    for (size_t level = depth; level-- > 0;) {
-        const char *includer = unit->files.items[unit->open_files[level]].path;
-        sl_strings_add(arena, &paths,
-                       sl_path_join(arena, sl_path_directory(arena, includer), name));
-        SL_EACH (directory, unit->request->options.include_dirs) {
-            sl_strings_add(arena, &paths, sl_path_join(arena, *directory, name));
-        }
-    }
-    return paths;
+    size_t level = depth - 1 - (index ? index - folders.count : 0);
+    return sl_path_directory(unit->arena, unit->files.items[unit->open_files[level]].path);
 }
 
 /* Fails with SL_ERROR_FILE if the file is not there. */
 static bool load(sl_unit *unit, const char *path, size_t *index, sl_error *error) {
-    for (*index = 0; *index < unit->files.count; ++*index) {
-        if (sl_string_equal(unit->files.items[*index].path, path)) {
-            return true;
-        }
+    if (sl_index_find(&unit->paths, path, index)) {
+        return true;
     }
+    *index = unit->files.count;
     sl_bytes contents;
     return unit->request->read(unit->request->context, unit->arena, path, &contents, error) &&
            sl_unit_add(unit, path, contents, error);
 }
 
 static bool find(sl_unit *unit, const char *header, size_t depth, size_t *index, sl_error *error) {
-    sl_strings paths = candidate_paths(unit, header, depth);
-    SL_EACH (path, paths) {
-        sl_error failure = {0};
-        if (load(unit, *path, index, &failure)) {
+    char *name = sl_string_copy(unit->arena, header);
+    for (char *backslash = name; (backslash = strchr(backslash, '\\'));) {
+        *backslash = '/';
+    }
+    sl_strings paths = {0};
+    for (size_t i = 0; i < depth + unit->request->options.include_dirs.count; i++) {
+        const char *path = sl_path_join(unit->arena, nth_folder(unit, depth, i), name);
+        sl_error failure;
+        if (load(unit, path, index, &failure)) {
             return true;
         }
         if (failure.code != SL_ERROR_FILE) {
             return SL_FAIL(error, failure.code, "%s", failure.message);
         }
-        sl_strings_add(unit->arena, &unit->result->missing, *path);
+        sl_strings_add(unit->arena, &paths, path);
+        if (sl_index_add(unit->arena, &unit->missing, path)) {
+            SL_PUSH(unit->arena, &unit->result->missing, path);
+        }
     }
     return SL_FAIL(error, SL_ERROR_COMPILE, "cannot find \"%s\" (tried %s); -I adds a folder",
                    header, sl_strings_join(unit->arena, paths, ", "));

@@ -6,6 +6,7 @@
 #ifndef SL_COMPILER_SOURCE_UNIT_H
 #define SL_COMPILER_SOURCE_UNIT_H
 
+#include "base/index.h"
 #include "compiler/compile.h"
 #include "compiler/source/glslang.h"
 #include "compiler/source/tokens.h"
@@ -34,6 +35,8 @@ typedef struct sl_unit {
     const sl_compile_request *request;
     sl_compilation *result; /* its language, stage and entry point steer the build */
     SL_ARRAY(sl_unit_file) files;
+    sl_string_index paths;   /* of those */
+    sl_string_index missing; /* as in the result */
 
     const char *version; /* "450", "310 es"; NULL for HLSL */
     uint32_t version_line;

@@ -2,7 +2,9 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "editor-plugin/lsp/editor.h"
 #include "editor-plugin/lsp/json.h"
+#include "editor-plugin/lsp/text/buffer.h"
 #include "editor-plugin/lsp/text/uri.h"
 #include "editor-plugin/lsp/work/units.h"
 
@@ -10,6 +12,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <utlist.h>
+
+/* Twice what a source may be. Unsaved text travels with every request, which must stay possible. */
+enum {
+    DOCUMENT_SIZE_LIMIT = 16 << 20,
+};
 
 sl_document *sl_document_at(const sl_lsp *lsp, const char *path) {
     sl_document *document;
@@ -112,6 +119,18 @@ static void put_first(sl_lsp *lsp, sl_document *document) {
     DL_PREPEND(lsp->documents, document);
 }
 
+static bool check_size(sl_lsp *lsp, sl_arena *arena, const char *path, size_t size) {
+    if (size > DOCUMENT_SIZE_LIMIT) {
+        sl_editor_show(
+            lsp, SL_TONE_WARNING,
+            sl_format(
+                arena,
+                "%s is larger than the limit of %d MiB, and is left alone until it is opened again",
+                sl_path_name(path), DOCUMENT_SIZE_LIMIT >> 20));
+    }
+    return size <= DOCUMENT_SIZE_LIMIT;
+}
+
 void sl_did_open(sl_lsp *lsp, sl_arena *arena, const cJSON *params) {
     const char *uri = sl_get_string(params, "textDocument.uri");
     const char *text = sl_get_string(params, "textDocument.text");
@@ -120,6 +139,9 @@ void sl_did_open(sl_lsp *lsp, sl_arena *arena, const cJSON *params) {
         return;
     }
     sl_did_close(lsp, arena, params);
+    if (!check_size(lsp, arena, path, strlen(text))) {
+        return;
+    }
     sl_arena *own = sl_arena_create();
     sl_document *document = SL_NEW(own, sl_document);
     *document = (sl_document){
@@ -130,19 +152,14 @@ void sl_did_open(sl_lsp *lsp, sl_arena *arena, const cJSON *params) {
     sl_units_react(lsp, document, SL_DOCUMENT_OPENED);
 }
 
-static const char *apply_change(sl_arena *arena, const char *text, const cJSON *change) {
+static void apply_change(sl_buffer *buffer, const cJSON *change) {
     const char *inserted = sl_get_string(change, "text");
     sl_range range;
-    if (!inserted || !sl_get_range(change, "range", &range)) {
-        return inserted ? inserted : text;
+    if (inserted && sl_get_range(change, "range", &range)) {
+        sl_buffer_replace(buffer, range, inserted);
+    } else if (inserted) {
+        *buffer = sl_buffer_create(buffer->arena, inserted);
     }
-    size_t start = sl_position_offset(text, range.start);
-    size_t end = sl_position_offset(text, range.end);
-    sl_text changed = {.arena = arena};
-    sl_text_append_bytes(&changed, text, SL_MIN(start, end));
-    sl_text_append(&changed, inserted);
-    sl_text_append(&changed, text + SL_MAX(start, end));
-    return sl_text_string(&changed);
 }
 
 void sl_did_change(sl_lsp *lsp, sl_arena *arena, const cJSON *params) {
@@ -150,18 +167,16 @@ void sl_did_change(sl_lsp *lsp, sl_arena *arena, const cJSON *params) {
     if (!document) {
         return;
     }
-    /* Replacing a word everywhere comes as thousands of changes, so only two texts are kept. */
-    sl_arena *halves[] = {sl_arena_create_in(arena), sl_arena_create_in(arena)};
-    size_t turn = 0;
-    const char *text = document->text;
+    sl_buffer buffer = sl_buffer_create(arena, document->text);
     const cJSON *change;
     cJSON_ArrayForEach(change, sl_get(params, "contentChanges")) {
-        sl_arena_reset(halves[turn]);
-        const char *changed = apply_change(halves[turn], text, change);
-        turn ^= changed != text;
-        text = changed;
+        apply_change(&buffer, change);
     }
-    set_text(document, text, params);
+    if (!check_size(lsp, arena, document->path, sl_buffer_size(&buffer))) {
+        sl_did_close(lsp, arena, params);
+        return;
+    }
+    set_text(document, sl_buffer_text(&buffer), params);
     document->edited = true;
     put_first(lsp, document);
     sl_units_react(lsp, document, SL_DOCUMENT_EDITED);

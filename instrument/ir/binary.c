@@ -4,6 +4,7 @@
 enum {
     HEADER_WORDS = 5,
     INSTRUCTION_WORD_LIMIT = 0xffff,
+    MODULE_SIZE_LIMIT = 64 << 20, /* bytes, as for a file */
 };
 
 typedef struct reader {
@@ -182,18 +183,27 @@ static bool find_entry(sl_module *module, const sl_shader *shader, sl_error *err
                    sl_stage_names[shader->stage], shader->entry ? shader->entry : "at all");
 }
 
+static bool check_header(sl_spirv spirv, sl_error *error) {
+    if (spirv.count < HEADER_WORDS || spirv.words[0] != SpvMagicNumber) {
+        return SL_FAIL(error, SL_ERROR_SPIRV, "this is not a SPIR-V module");
+    }
+    if (spirv.count > MODULE_SIZE_LIMIT / sizeof(uint32_t)) {
+        return SL_FAIL(error, SL_ERROR_LIMIT, "the module is larger than the limit of %d MiB",
+                       MODULE_SIZE_LIMIT >> 20);
+    }
+    uint32_t bound = spirv.words[3];
+    return (bound && bound <= SL_ID_LIMIT) ||
+           SL_FAIL(error, SL_ERROR_SPIRV,
+                   "the module's id bound, %u, is not from 1 to the limit of %d", bound,
+                   SL_ID_LIMIT);
+}
+
 sl_module *sl_module_parse(sl_arena *arena, const sl_shader *shader, sl_error *error) {
     sl_spirv spirv = shader->spirv;
-    if (spirv.count < HEADER_WORDS || spirv.words[0] != SpvMagicNumber) {
-        sl_error_set(error, SL_ERROR_SPIRV, "this is not a SPIR-V module");
+    if (!check_header(spirv, error)) {
         return NULL;
     }
     uint32_t bound = spirv.words[3];
-    if (bound == 0 || bound > SL_ID_LIMIT) {
-        sl_error_set(error, SL_ERROR_SPIRV, "the module's id bound, %u, is out of range", bound);
-        return NULL;
-    }
-
     sl_module *module = SL_NEW(arena, sl_module);
     module->arena = arena;
     module->version = spirv.words[1];

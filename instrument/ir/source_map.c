@@ -4,6 +4,8 @@
  * to a bare jump, which belongs to no statement and would add its runs to somebody else's line. */
 #include "instrument/ir/source_map.h"
 
+#include "base/index.h"
+
 #include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
 #include <string.h>
 
@@ -15,9 +17,10 @@ enum {
 
 typedef struct mapper {
     sl_module *module;
-    uint32_t *numbers;  /* by id, from 1: a name's or DebugSource's file, an inlining's site */
-    uint32_t *routines; /* by id, from 1: the routine of a debug scope */
-    const char **names; /* by id: a function's, or NULL */
+    uint32_t *numbers;     /* by id, from 1: a name's or DebugSource's file, an inlining's site */
+    uint32_t *routines;    /* by id, from 1: the routine of a debug scope */
+    const char **names;    /* by id: a function's, or NULL */
+    sl_string_index paths; /* of the module's files */
     SL_ARRAY(sl_text) texts;
     sl_text *continued; /* the text that a continuation adds to, or NULL */
     uint32_t main_file; /* from 1 */
@@ -75,11 +78,9 @@ static uint32_t file_number(mapper *map, uint32_t id) {
         return known;
     }
     const char *path = string_of(module, id);
-    size_t index = 0;
-    while (index < module->files.count && strcmp(module->files.items[index].path, path) != 0) {
-        index++;
-    }
-    if (index == module->files.count) {
+    size_t index = module->files.count;
+    if (!sl_index_find(&map->paths, path, &index)) {
+        sl_index_add(module->arena, &map->paths, path);
         SL_PUSH(module->arena, &module->files, (sl_source_file){.path = path});
         SL_PUSH(module->arena, &map->texts, (sl_text){.arena = module->arena});
         map->continued = NULL;

@@ -25,13 +25,15 @@ static uint32_t translate(const copier *copying, uint32_t id) {
 
 static void copy_decorations(copier *copying, const sl_instruction *original, uint32_t target) {
     sl_module *module = copying->module;
+    size_t words = 0;
     for (const sl_instruction *each = original->decoration; each; each = each->decoration) {
         sl_instruction copy = *each;
         copy.operands = sl_arena_copy(module->arena, each->operands, (size_t)each->count * 4);
         copy.operands[0] = target;
         sl_insert(module, &module->sections[SL_SECTION_ANNOTATIONS], &copy);
-        copying->size += each->count / 4;
+        words += each->count;
     }
+    copying->size += words / 4;
 }
 
 static void copy_instruction(copier *copying, const sl_instruction *original, uint32_t depth) {

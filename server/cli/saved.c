@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -13,20 +14,17 @@ enum {
 };
 
 /* Unlike the server, a command may wait for a pipe, as in `diff <(git show main:costs.json) -`. */
-static bool read_stream(sl_arena *arena, const char *path, sl_text *text, sl_error *error) {
+static bool read_stream(sl_arena *arena, const char *path, sl_bytes *bytes, sl_error *error) {
     FILE *stream = sl_string_equal(path, "-") ? stdin : fopen(path, "rbe");
-    char block[1 << 16];
-    *text = (sl_text){.arena = arena};
-    for (size_t size; stream && text->length <= SAVED_SIZE_LIMIT &&
-                      (size = fread(block, 1, sizeof block, stream));) {
-        sl_text_append_bytes(text, block, size);
-    }
+    unsigned char *data = sl_allocate(SAVED_SIZE_LIMIT + 2, 1); /* untouched pages cost nothing */
+    sl_arena_defer(arena, free, data);
+    *bytes = (sl_bytes){data, stream ? fread(data, 1, SAVED_SIZE_LIMIT + 1, stream) : 0};
     bool done = (stream && !ferror(stream)) ||
                 SL_FAIL(error, SL_ERROR_FILE, "cannot read %s: %s", path, strerror(errno));
     if (stream && stream != stdin) {
         fclose(stream);
     }
-    return done && (text->length <= SAVED_SIZE_LIMIT ||
+    return done && (bytes->size <= SAVED_SIZE_LIMIT ||
                     SL_FAIL(error, SL_ERROR_LIMIT, "%s is larger than %d MiB", path,
                             SAVED_SIZE_LIMIT >> 20));
 }
@@ -38,15 +36,13 @@ static const char *name_of(const char *path) {
 /* A redirection in PowerShell adds a byte-order mark, and writes UTF-16. */
 static const cJSON *read_document(sl_arena *arena, const char *path, const char *kind,
                                   sl_error *error) {
-    sl_text bytes;
+    sl_bytes bytes;
     if (!read_stream(arena, path, &bytes, error)) {
         return NULL;
     }
-    const char *text = sl_text_string(&bytes);
+    const char *text = (const char *)bytes.data;
     bool is_plain = text[0] == '{' && text[1];
-    if (!is_plain &&
-        !sl_source_decode(arena, name_of(path),
-                          (sl_bytes){(const unsigned char *)text, bytes.length}, &text, error)) {
+    if (!is_plain && !sl_source_decode(arena, name_of(path), bytes, &text, error)) {
         return NULL;
     }
     return sl_saved_parse(arena, name_of(path), kind, text, error);

@@ -8,9 +8,8 @@ static bool compile(sl_arena *arena, const sl_half_source *source, sl_compilatio
                     sl_error *error) {
     sl_inputs inputs = {.scope = &source->scope};
     SL_EACH (file, source->files) {
-        SL_PUSH(arena, &inputs.files,
-                {.path = sl_path_resolve(arena, file->path),
-                 .contents = sl_string_bytes(file->text ? file->text : "")});
+        sl_inputs_add(arena, &inputs, sl_path_resolve(arena, file->path))->contents =
+            sl_string_bytes(file->text ? file->text : "");
     }
     return sl_worker_compile(arena, &source->recipe, source->version, &inputs, result, error);
 }

@@ -8,12 +8,17 @@
 #include <xxhash.h>
 
 static const sl_input *find_input(const sl_inputs *inputs, const char *path) {
-    SL_EACH (input, inputs->files) {
-        if (sl_string_equal(input->path, path)) {
-            return input;
-        }
+    size_t number;
+    return sl_index_find(&inputs->paths, path, &number) ? &inputs->files.items[number] : NULL;
+}
+
+sl_input *sl_inputs_add(sl_arena *arena, sl_inputs *inputs, const char *path) {
+    size_t number = inputs->files.count;
+    if (!sl_index_find(&inputs->paths, path, &number)) {
+        sl_index_add(arena, &inputs->paths, path);
+        SL_PUSH(arena, &inputs->files, {.path = path});
     }
-    return NULL;
+    return &inputs->files.items[number];
 }
 
 static const char *unsaved_text(const sl_inputs *inputs, const char *path) {
@@ -36,8 +41,7 @@ static bool reads_as(sl_arena *arena, const sl_input *input, const char *unsaved
 }
 
 static const sl_input *load(sl_arena *arena, sl_inputs *inputs, const char *path) {
-    sl_input *input = SL_APPEND(arena, &inputs->files);
-    input->path = path;
+    sl_input *input = sl_inputs_add(arena, inputs, path);
     sl_error error;
     bool allowed = sl_scope_allows(inputs->scope, path, &error);
     bool read = allowed && sl_file_read(arena, path, &input->contents, &error);
@@ -89,27 +93,37 @@ static sl_strings named_files(sl_arena *arena, const char *line) {
     return names;
 }
 
-void sl_inputs_follow(sl_arena *arena, sl_inputs *inputs, const char *path, sl_strings folders) {
+static void meet(sl_arena *arena, sl_inputs *inputs, const char *path) {
     path = sl_path_resolve(arena, path);
-    if (find_input(inputs, path)) {
-        return;
+    if (!find_input(inputs, path)) {
+        load(arena, inputs, path);
     }
-    const sl_input *input = load(arena, inputs, path);
+}
+
+static void meet_named(sl_arena *arena, sl_inputs *inputs, sl_input input, sl_strings folders) {
     const char *text;
     sl_error ignored;
-    if (input->failure || !sl_source_decode(arena, path, input->contents, &text, &ignored)) {
+    if (input.failure || !sl_source_decode(arena, input.path, input.contents, &text, &ignored)) {
         return;
     }
     sl_strings lines = sl_string_split(arena, text, '\n');
     SL_EACH (line, lines) {
         sl_strings names = named_files(arena, *line);
         SL_EACH (name, names) {
-            sl_inputs_follow(arena, inputs,
-                             sl_path_join(arena, sl_path_directory(arena, path), *name), folders);
+            meet(arena, inputs, sl_path_join(arena, sl_path_directory(arena, input.path), *name));
             SL_EACH (folder, folders) {
-                sl_inputs_follow(arena, inputs, sl_path_join(arena, *folder, *name), folders);
+                meet(arena, inputs, sl_path_join(arena, *folder, *name));
             }
         }
+    }
+}
+
+/* The list of files is its own queue, so a chain of any length takes no stack. */
+void sl_inputs_follow(sl_arena *arena, sl_inputs *inputs, const char *path, sl_strings folders) {
+    size_t next = inputs->files.count;
+    meet(arena, inputs, path);
+    for (; next < inputs->files.count; next++) {
+        meet_named(arena, inputs, inputs->files.items[next], folders);
     }
 }
 

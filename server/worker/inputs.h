@@ -2,6 +2,7 @@
 #ifndef SL_SERVER_WORKER_INPUTS_H
 #define SL_SERVER_WORKER_INPUTS_H
 
+#include "base/index.h"
 #include "compiler/compile.h"
 #include "server/sources/recipe.h"
 
@@ -16,9 +17,13 @@ typedef struct sl_input {
 typedef struct sl_inputs {
     const sl_scope *scope;
     sl_unsaved_files unsaved; /* read in place of their files; the paths are free of links */
+    bool drafted;             /* one of those was read, and differs from its file */
     SL_ARRAY(sl_input) files;
-    bool drafted; /* one of those was read, and differs from its file */
+    sl_string_index paths; /* of those */
 } sl_inputs;
+
+/* The entry for a path, to be filled in if it is new. */
+sl_input *sl_inputs_add(sl_arena *arena, sl_inputs *inputs, const char *path);
 
 /* Its context is an sl_inputs. */
 sl_file_reader sl_inputs_read;

@@ -7,6 +7,12 @@
 #include "server/worker/measure_half.h"
 #include "server/worker/measure_plan.h"
 
+/* Where variables are copied from one to the next, every line can feed all later ones. The search
+ * only takes hints from this, and the nearest are enough. */
+enum {
+    MOST_FEEDS = 256,
+};
+
 typedef struct surveyor {
     const sl_web *web;
     const sl_module *module;
@@ -125,7 +131,8 @@ static void find_feeds(surveyor *state) {
     sl_arena *arena = state->module->arena;
     sl_numbers *readers = SL_NEW_ARRAY(arena, sl_numbers, web->flow->id_count);
     sl_numbers *results = SL_NEW_ARRAY(arena, sl_numbers, state->places.count);
-    uint32_t *seen_by = SL_NEW_ARRAY(arena, uint32_t, web->flow->id_count); /* a line, from 1 */
+    uint32_t *seen_by = SL_NEW_ARRAY(arena, uint32_t, web->flow->id_count);    /* a line, from 1 */
+    uint32_t *fed_by = SL_NEW_ARRAY(arena, uint32_t, state->places.count + 1); /* likewise */
     SL_EACH (link, web->links) {
         SL_PUSH(arena, &readers[web->owners[link->value]], link->reader);
     }
@@ -135,13 +142,18 @@ static void find_feeds(surveyor *state) {
         }
     }
     for (uint32_t line = 0; line < state->places.count; line++) {
-        for (sl_numbers *pending = &results[line]; pending->count > 0;) {
+        sl_numbers *pending = &results[line];
+        sl_numbers *feeds = &state->survey->lines.items[line].feeds;
+        while (pending->count > 0 && feeds->count < MOST_FEEDS) {
             uint32_t id = pending->items[--pending->count];
             SL_EACH (reader, readers[id]) {
                 size_t fed =
                     sl_find_place(state->places, sl_definition(state->module, *reader)->place);
                 if (web->roles[*reader] == SL_WEB_ARITHMETIC && fed != line) {
-                    add_once(arena, &state->survey->lines.items[line].feeds, (uint32_t)fed);
+                    if (fed_by[fed] != line + 1) {
+                        fed_by[fed] = line + 1;
+                        SL_PUSH(arena, feeds, (uint32_t)fed);
+                    }
                 } else if (web->roles[*reader] == SL_WEB_CARRIER && seen_by[*reader] != line + 1) {
                     seen_by[*reader] = line + 1;
                     SL_PUSH(arena, pending, *reader);

@@ -9,3 +9,8 @@ add_executable(passes passes.c)
 target_compile_definitions(passes PRIVATE
     MODEL_PATH="${PROJECT_SOURCE_DIR}/instrument/cost/models/rdna2.json")
 target_link_libraries(passes PRIVATE sl_measure)
+
+add_executable(take_input take_input.c)
+target_compile_definitions(take_input PRIVATE
+    MODEL_PATH="${PROJECT_SOURCE_DIR}/instrument/cost/models/rdna2.json")
+target_link_libraries(take_input PRIVATE sl_server sl_lsp)

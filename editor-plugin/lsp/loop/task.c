@@ -103,4 +103,5 @@ void sl_lsp_end_tasks(void) {
     ending = true;
     sl_lsp_stir();
     sl_lsp_run_tasks();
+    ending = false;
 }

@@ -154,7 +154,8 @@ static void copy(importer *import, sl_section section, const sl_instruction *ins
 }
 
 static bool is_unique_type(const importer *import, const sl_instruction *global) {
-    return global->result && !global->type && !global->decoration && !import->map[global->result] &&
+    bool has_stride = global->opcode == SpvOpTypePointer && global->decoration;
+    return global->result && !global->type && !has_stride && !import->map[global->result] &&
            global->opcode != SpvOpTypeStruct && global->opcode != SpvOpTypeArray &&
            global->opcode != SpvOpTypeRuntimeArray;
 }

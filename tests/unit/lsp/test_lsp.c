@@ -2,7 +2,7 @@
 
 #include "editor-plugin/lsp/loop/link.h"
 #include "editor-plugin/lsp/settings.h"
-#include "editor-plugin/lsp/text/lines.h"
+#include "editor-plugin/lsp/text/buffer.h"
 #include "editor-plugin/lsp/text/markup.h"
 #include "editor-plugin/lsp/text/uri.h"
 
@@ -36,6 +36,30 @@ static void positions_count_utf16_and_every_kind_of_line_end(void **state) {
     assert_true(sl_lines_equal(sl_lines_split(*state, "\xEF\xBB\xBFx\r\ny\r\n"),
                                sl_lines_split(*state, "x\ny")));
     assert_false(sl_lines_equal(sl_lines_split(*state, "x\n\ny"), sl_lines_split(*state, "x\ny")));
+}
+
+/* The edits join and part line ends, and reach past their lines and past the text. */
+static void a_buffer_takes_edits_as_a_plain_string_does(void **state) {
+    static const char *const pieces[] = {"",      "", "x", "\r", "\n", "\r\n", "\xF0\x90\x90\x80",
+                                         "a\nb\r"};
+    unsigned seed = 1;
+    for (int round = 0; round < 200; round++) {
+        const char *text = "one\r\ntwo\rthree\n\nfour";
+        sl_buffer buffer = sl_buffer_create(*state, text);
+        for (int edit = 0; edit < 20; edit++) {
+            sl_range range = {{rand_r(&seed) % 7, rand_r(&seed) % 4},
+                              {.character = rand_r(&seed) % 4}};
+            range.end.line = range.start.line + (rand_r(&seed) % 4 == 0);
+            const char *piece = pieces[rand_r(&seed) % SL_COUNT(pieces)];
+            size_t start = sl_position_offset(text, range.start);
+            size_t end = sl_position_offset(text, range.end);
+            text = sl_format(*state, "%.*s%s%s", (int)SL_MIN(start, end), text, piece,
+                             text + SL_MAX(start, end));
+            sl_buffer_replace(&buffer, range, piece);
+        }
+        assert_int_equal(sl_buffer_size(&buffer), strlen(text));
+        assert_string_equal(sl_buffer_text(&buffer), text);
+    }
 }
 
 static void lines_are_followed_through_edits(void **state) {
@@ -167,6 +191,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(uris_are_decoded_and_encoded),
         TEST(positions_count_utf16_and_every_kind_of_line_end),
+        TEST(a_buffer_takes_edits_as_a_plain_string_does),
         TEST(lines_are_followed_through_edits),
         TEST(as_many_lines_as_can_be_keep_their_text_and_order),
         TEST(a_rewritten_file_keeps_only_its_ends),
