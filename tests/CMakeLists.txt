@@ -1,7 +1,7 @@
 add_custom_target(unit_tests)
 
 foreach(folder unit/base unit/protocol unit/compiler unit/instrument unit/report unit/layer
-               unit/frame unit/lsp unit/player unit/server apps bench)
+               unit/frame unit/lsp unit/player unit/server apps bench fuzz)
     add_subdirectory(${folder})
 endforeach()
 
