@@ -49,7 +49,7 @@ static sl_tally invent_tally(trial *self, const sl_replacement *made) {
         words[i] = way == 0   ? choose(&self->random, UINT32_MAX)
                    : way == 1 ? choose(&self->random, 8)
                    : i % 2    ? 0
-                              : 64 >> (way == 2 ? 0 : choose(&self->random, 8));
+                              : 64U >> (way == 2 ? 0 : choose(&self->random, 8));
     }
     return (sl_tally){.id = "",
                       .counters = {(const unsigned char *)words, made->counters.size},

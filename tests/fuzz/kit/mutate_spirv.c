@@ -134,7 +134,7 @@ static void delete (mutation *self, sl_instruction *target) {
 static void repeat(mutation *self, sl_instruction *target) {
     sl_instruction copy = *target;
     copy.result = target->result ? sl_new_id(self->module) : 0;
-    size_t later = SL_MIN(self->index + 1 + choose(self->random, 8), self->all.count - 1);
+    size_t later = self->index + choose(self->random, SL_MIN(self->all.count - self->index, 8));
     change_operand(self, sl_insert(self->module, self->all.items[later], &copy));
 }
 
