@@ -5,12 +5,14 @@ add_custom_command(
     DEPENDS generate_tables.py ${spirv_grammar} ${vulkan_registry})
 
 sl_part(compiler
-    SOURCES binary.c compile.c fingerprint.c interface.c likeness.c parse.c validate.c
+    SOURCES binary.c compile.c fields.c fingerprint.c interface.c likeness.c parse.c prebuilt.c
+            validate.c
             decompile/decompile.c decompile/polish.c decompile/readable.c decompile/rebuild.c
             fit/fit.c fit/modes.c fit/resources.c fit/varyings.c
             ${CMAKE_CURRENT_BINARY_DIR}/tables.c
             patch/declare.c patch/diff.c patch/lower.c patch/needs.c patch/uses.c
-            reflect.c reflect_names.c reflect_scan.c reflect_types.c
+            reflect/names.c reflect/reflect.c reflect/resources.c reflect/scan.c reflect/types.c
+            reflect/varyings.c
             source/annotate.c source/build.c source/decode.c source/diagnose.c source/files.c
             source/glsl.c source/glslang.cpp source/hlsl.c source/legalise.c source/names.c
             source/push_constants.c source/shadertoy.c source/tokens.c

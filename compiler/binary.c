@@ -38,8 +38,8 @@ bool sl_op_holds(sl_op op, uint32_t first, uint32_t value) {
     return false;
 }
 
-uint32_t sl_string_words(const char *string) {
-    return (uint32_t)(strlen(string) / sizeof(uint32_t) + 1);
+uint32_t sl_first_variable(sl_op entry) {
+    return 3 + (uint32_t)(strlen(sl_op_string(entry, 3)) / sizeof(uint32_t) + 1);
 }
 
 bool sl_binary_check(sl_spirv spirv, sl_error *error) {
@@ -70,6 +70,9 @@ bool sl_binary_check(sl_spirv spirv, sl_error *error) {
 }
 
 bool sl_binary_entry(const sl_shader *shader, sl_op *entry, sl_error *error) {
+    if (!sl_binary_check(shader->spirv, error)) {
+        return false;
+    }
     SL_EACH_OP (op, shader->spirv) {
         if (op.code == SpvOpEntryPoint && op.count > 3 &&
             sl_stage_from_model(op.words[1]) == shader->stage &&

@@ -46,14 +46,14 @@ const char *sl_op_string(sl_op op, uint32_t index);
 /* Whether any word from `first` on has the value. */
 bool sl_op_holds(sl_op op, uint32_t first, uint32_t value);
 
-/* The words that a string takes. */
-uint32_t sl_string_words(const char *string);
+/* The word of an OpEntryPoint at which its interface starts, after its name. */
+uint32_t sl_first_variable(sl_op entry);
 
 /* Whether the module has a sound header and whole instructions. Fails with SL_ERROR_SPIRV, or
  * with SL_ERROR_LIMIT. */
 bool sl_binary_check(sl_spirv spirv, sl_error *error);
 
-/* The OpEntryPoint of a shader. Fails with SL_ERROR_NOT_FOUND. */
+/* The OpEntryPoint of a shader. Fails as sl_binary_check does, or with SL_ERROR_NOT_FOUND. */
 bool sl_binary_entry(const sl_shader *shader, sl_op *entry, sl_error *error);
 
 typedef struct sl_writer {

@@ -265,7 +265,7 @@ static uint64_t hash_workgroup_size(hasher *self, sl_op mode) {
 
 /* The memory model, the execution modes, and the inputs and outputs, also those that go unused. */
 static uint64_t hash_surroundings(hasher *self, sl_op entry) {
-    uint32_t variables = 3 + sl_string_words(sl_op_string(entry, 3));
+    uint32_t variables = sl_first_variable(entry);
     uint64_t sum = 0;
     SL_EACH (item, self->code) {
         sl_op op = item->op;
@@ -297,7 +297,7 @@ static uint64_t hash_entry(hasher *self, sl_op entry) {
 
 bool sl_fingerprint(const sl_shader *shader, uint64_t *fingerprint, sl_error *error) {
     sl_op entry;
-    if (!sl_binary_check(shader->spirv, error) || !sl_binary_entry(shader, &entry, error)) {
+    if (!sl_binary_entry(shader, &entry, error)) {
         return false;
     }
     hasher self = {.arena = sl_arena_create(), .bound = shader->spirv.words[SL_HEADER_BOUND]};

@@ -11,8 +11,8 @@ sl_part(instrument
             cost/surcharges.c cost/unroll.c
             cost/advice/advice.c cost/advice/arithmetic.c cost/advice/divergence.c
             cost/advice/naming.c cost/advice/narrow.c cost/advice/repeats.c cost/advice/uniform.c
-            ir/binary.c ir/builder.c ir/call_tree.c ir/dominance.c ir/flow.c ir/module.c
-            ir/number.c ir/source_map.c ir/source_write.c
+            ir/binary.c ir/builder.c ir/call_tree.c ir/debug_info.c ir/dominance.c ir/flow.c
+            ir/module.c ir/number.c ir/source_files.c ir/source_map.c ir/source_write.c
             passes/counters.c passes/denormalise.c passes/divergence.c passes/early_tests.c
             passes/executions.c passes/flush.c passes/guard.c passes/heat.c passes/normalise.c
             passes/plan.c passes/probe.c passes/probe_names.c passes/probe_nests.c

@@ -6,6 +6,7 @@
 #include "compiler/decompile.h"
 
 #include "compiler/compile.h"
+#include "compiler/fields.h"
 #include "compiler/interface.h"
 #include "compiler/validate.h"
 

@@ -2,6 +2,8 @@
  * original shaders use says what the app has really put there. */
 #include "compiler/fit/check.h"
 
+#include "compiler/fields.h"
+
 #include <vulkan/vulkan_core.h>
 
 /* Whether the edit's field reads the original's bytes as the original does, or some of them. */

@@ -54,7 +54,7 @@ static sl_spirv without_dead_inputs(sl_arena *arena, sl_spirv spirv, const bool 
     sl_writer out = sl_write_header(arena, spirv);
     SL_EACH_OP (op, spirv) {
         if (op.code == SpvOpEntryPoint) {
-            uint32_t first = 3 + sl_string_words(sl_op_string(op, 3));
+            uint32_t first = sl_first_variable(op);
             size_t start = sl_write_begin(&out, op.code);
             for (uint32_t i = 1; i < op.count; i++) {
                 sl_write_words(&out, op.words + i, i < first || !is_dead[op.words[i]]);

@@ -2,9 +2,11 @@
  * parent, and is done with one copy of a function before it enters the next. */
 #include "instrument/ir/call_tree.h"
 
-#include "instrument/passes/normalise.h"
-
 #include <stdlib.h>
+
+enum {
+    INLINING_DEPTH_LIMIT = 128,
+};
 
 typedef struct site_state {
     uint32_t caller; /* of the copy of its function in which it was last met */
@@ -48,7 +50,7 @@ static uint32_t enter_site(sl_call_tree *tree, site_state *sites, uint32_t site,
                            int depth) {
     const sl_module *module = tree->flow->module;
     uint32_t caller = tree->flow->segments.items[segment].caller;
-    if (!site || depth == SL_CALL_DEPTH_LIMIT) {
+    if (!site || depth == INLINING_DEPTH_LIMIT) {
         return tree->made_by[caller];
     }
     if (sites[site].caller != caller) {

@@ -4,66 +4,19 @@
  * to a bare jump, which belongs to no statement and would add its runs to somebody else's line. */
 #include "instrument/ir/source_map.h"
 
-#include "base/index.h"
+#include "instrument/ir/debug_info.h"
+#include "instrument/ir/source_files.h"
 
-#include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
 #include <string.h>
-
-enum {
-    FIRST_ARGUMENT = 2, /* of an OpExtInst, after the set and the function */
-    NOT_DEBUG = -1,
-    OTHER_DEBUG = -2,
-};
 
 typedef struct mapper {
     sl_module *module;
-    uint32_t *numbers;     /* by id, from 1: a name's or DebugSource's file, an inlining's site */
-    uint32_t *routines;    /* by id, from 1: the routine of a debug scope */
-    const char **names;    /* by id: a function's, or NULL */
-    sl_string_index paths; /* of the module's files */
-    SL_ARRAY(sl_text) texts;
-    sl_text *continued; /* the text that a continuation adds to, or NULL */
+    uint32_t *numbers;  /* by id, from 1: a name's or DebugSource's file, an inlining's site */
+    uint32_t *routines; /* by id, from 1: the routine of a debug scope */
+    const char **names; /* by id: a function's, or NULL */
+    sl_file_reading files;
     uint32_t main_file; /* from 1 */
 } mapper;
-
-static const char *set_name(const sl_module *module, const sl_instruction *import) {
-    return import->opcode == SpvOpExtInstImport ? sl_operand_string(module, import, 0, NULL) : "";
-}
-
-static bool is_debug_set(const char *name) {
-    return sl_starts_with(name, "NonSemantic.Shader.DebugInfo.") ||
-           sl_string_equal(name, "OpenCL.DebugInfo.100") || sl_string_equal(name, "DebugInfo");
-}
-
-/* The NonSemantic.Shader.DebugInfo function that an instruction calls, or a negative constant. */
-static int debug_function(const sl_module *module, const sl_instruction *instruction) {
-    if (instruction->opcode == SL_OP_EXT_INST_WITH_FORWARD_REFS) {
-        return OTHER_DEBUG;
-    }
-    if (instruction->opcode != SpvOpExtInst) {
-        return NOT_DEBUG;
-    }
-    const char *name = set_name(module, sl_definition(module, instruction->operands[0]));
-    if (!is_debug_set(name)) {
-        return NOT_DEBUG;
-    }
-    return sl_starts_with(name, "NonSemantic.") ? (int)(instruction->operands[1] & 0xffff)
-                                                : OTHER_DEBUG;
-}
-
-static uint32_t argument(const sl_instruction *instruction, uint32_t index) {
-    return sl_operand(instruction, FIRST_ARGUMENT + index);
-}
-
-static uint32_t number_argument(const sl_module *module, const sl_instruction *instruction,
-                                uint32_t index) {
-    return sl_operand(sl_definition(module, argument(instruction, index)), 0);
-}
-
-static const char *string_of(const sl_module *module, uint32_t id) {
-    const sl_instruction *string = sl_definition(module, id);
-    return string->opcode == SpvOpString ? sl_operand_string(module, string, 0, NULL) : "";
-}
 
 static uint32_t number_of(const mapper *map, uint32_t id, size_t limit) {
     uint32_t number = map->numbers[sl_definition(map->module, id)->result];
@@ -77,40 +30,24 @@ static uint32_t file_number(mapper *map, uint32_t id) {
     if (known || sl_definition(module, id)->opcode != SpvOpString) {
         return known;
     }
-    const char *path = string_of(module, id);
-    size_t index = module->files.count;
-    if (!sl_index_find(&map->paths, path, &index)) {
-        sl_index_add(module->arena, &map->paths, path);
-        SL_PUSH(module->arena, &module->files, (sl_source_file){.path = path});
-        SL_PUSH(module->arena, &map->texts, (sl_text){.arena = module->arena});
-        map->continued = NULL;
-    }
-    return map->numbers[id] = (uint32_t)index + 1;
+    return map->numbers[id] = sl_files_add(&map->files, sl_debug_string(module, id));
 }
 
-static void continue_text(mapper *map, const char *text) {
-    if (map->continued) {
-        sl_text_append(map->continued, text);
-    }
-}
-
-/* Some compilers embed a file more than once: the first copy counts. */
 static uint32_t add_source(mapper *map, uint32_t name, const char *text) {
     uint32_t file = file_number(map, name);
-    sl_text *own = file ? &map->texts.items[file - 1] : NULL;
-    map->continued = own && own->length == 0 ? own : NULL;
-    continue_text(map, text);
+    sl_files_begin_text(&map->files, file, text);
     return file;
 }
 
 static void add_site(mapper *map, const sl_instruction *inlining) {
     sl_module *module = map->module;
-    const sl_instruction *scope = sl_definition(module, argument(inlining, 1));
-    bool in_function = debug_function(module, scope) == NonSemanticShaderDebugInfo100DebugFunction;
-    uint32_t file = file_number(map, argument(scope, in_function ? 2 : 0));
+    const sl_instruction *scope = sl_definition(module, sl_debug_argument(inlining, 1));
+    bool in_function =
+        sl_debug_function(module, scope) == NonSemanticShaderDebugInfo100DebugFunction;
+    uint32_t file = file_number(map, sl_debug_argument(scope, in_function ? 2 : 0));
     sl_place site = {.file = file ? file - 1 : 0,
-                     .line = file ? number_argument(module, inlining, 0) : 0,
-                     .site = number_of(map, argument(inlining, 2), module->sites.count)};
+                     .line = file ? sl_debug_number(module, inlining, 0) : 0,
+                     .site = number_of(map, sl_debug_argument(inlining, 2), module->sites.count)};
     SL_PUSH(module->arena, &module->sites, site);
     SL_PUSH(module->arena, &module->site_routines, 0);
     map->numbers[inlining->result] = (uint32_t)module->sites.count;
@@ -132,9 +69,9 @@ static uint32_t add_routine(sl_module *module, const char *name, sl_place place)
 static uint32_t add_declared_routine(mapper *map, const sl_instruction *declaration) {
     sl_module *module = map->module;
     sl_place place = {0};
-    move_to(&place, file_number(map, argument(declaration, 2)),
-            number_argument(module, declaration, 3));
-    return add_routine(module, string_of(module, argument(declaration, 0)), place);
+    move_to(&place, file_number(map, sl_debug_argument(declaration, 2)),
+            sl_debug_number(module, declaration, 3));
+    return add_routine(module, sl_debug_string(module, sl_debug_argument(declaration, 0)), place);
 }
 
 static uint32_t routine_of(const mapper *map, uint32_t scope) {
@@ -147,7 +84,7 @@ static void read_declarations(mapper *map) {
         if (each->opcode == SpvOpSource) {
             add_source(map, sl_operand(each, 2), sl_operand_string(module, each, 3, NULL));
         } else if (each->opcode == SpvOpSourceContinued) {
-            continue_text(map, sl_operand_string(module, each, 0, NULL));
+            sl_files_continue_text(&map->files, sl_operand_string(module, each, 0, NULL));
         }
     }
     SL_EACH_INSTRUCTION(each, module, SL_SECTION_NAMES) {
@@ -157,16 +94,19 @@ static void read_declarations(mapper *map) {
         }
     }
     SL_EACH_INSTRUCTION(each, module, SL_SECTION_GLOBALS) {
-        switch (debug_function(module, each)) {
+        switch (sl_debug_function(module, each)) {
         case NonSemanticShaderDebugInfo100DebugSource:
             map->numbers[each->result] =
-                add_source(map, argument(each, 0), string_of(module, argument(each, 1)));
+                add_source(map, sl_debug_argument(each, 0),
+                           sl_debug_string(module, sl_debug_argument(each, 1)));
             break;
         case NonSemanticShaderDebugInfo100DebugSourceContinued:
-            continue_text(map, string_of(module, argument(each, 0)));
+            sl_files_continue_text(&map->files,
+                                   sl_debug_string(module, sl_debug_argument(each, 0)));
             break;
         case NonSemanticShaderDebugInfo100DebugCompilationUnit:
-            map->main_file = map->main_file ? map->main_file : file_number(map, argument(each, 2));
+            map->main_file =
+                map->main_file ? map->main_file : file_number(map, sl_debug_argument(each, 2));
             break;
         case NonSemanticShaderDebugInfo100DebugInlinedAt:
             add_site(map, each);
@@ -175,7 +115,7 @@ static void read_declarations(mapper *map) {
             map->routines[each->result] = add_declared_routine(map, each);
             break;
         case NonSemanticShaderDebugInfo100DebugLexicalBlock:
-            map->routines[each->result] = routine_of(map, argument(each, 3));
+            map->routines[each->result] = routine_of(map, sl_debug_argument(each, 3));
             break;
         default:
             break;
@@ -190,27 +130,27 @@ static void name_callees(mapper *map, uint32_t scope, uint32_t inlining) {
     while ((site = number_of(map, inlining, module->sites.count)) &&
            !module->site_routines.items[site - 1] && routine_of(map, scope)) {
         module->site_routines.items[site - 1] = routine_of(map, scope);
-        scope = argument(sl_definition(module, inlining), 1);
-        inlining = argument(sl_definition(module, inlining), 2);
+        scope = sl_debug_argument(sl_definition(module, inlining), 1);
+        inlining = sl_debug_argument(sl_definition(module, inlining), 2);
     }
 }
 
 /* Follows an instruction that sets the place, and returns whether it states or ends a line. */
 static bool follow_marker(mapper *map, const sl_instruction *instruction, sl_place *place) {
     sl_module *module = map->module;
-    int function = debug_function(module, instruction);
+    int function = sl_debug_function(module, instruction);
     if (instruction->opcode == SpvOpLine) {
         move_to(place, file_number(map, instruction->operands[0]), instruction->operands[1]);
     } else if (function == NonSemanticShaderDebugInfo100DebugLine) {
-        move_to(place, file_number(map, argument(instruction, 0)),
-                number_argument(module, instruction, 1));
+        move_to(place, file_number(map, sl_debug_argument(instruction, 0)),
+                sl_debug_number(module, instruction, 1));
     } else if (instruction->opcode == SpvOpNoLine ||
                function == NonSemanticShaderDebugInfo100DebugNoLine) {
         move_to(place, 0, 0);
     } else {
         if (function == NonSemanticShaderDebugInfo100DebugScope) {
-            place->site = number_of(map, argument(instruction, 1), module->sites.count);
-            name_callees(map, argument(instruction, 0), argument(instruction, 1));
+            place->site = number_of(map, sl_debug_argument(instruction, 1), module->sites.count);
+            name_callees(map, sl_debug_argument(instruction, 0), sl_debug_argument(instruction, 1));
         }
         return false;
     }
@@ -291,98 +231,18 @@ static void find_routines(mapper *map) {
     }
 }
 
-/* Drops glslang's record of its options, a byte-order mark and carriage returns. */
-static const char *clean_text(sl_text *text) {
-    static const char preamble_end[] = "\n#line 1\n";
-    if (text->length == 0) {
-        return NULL;
-    }
-    char *start = text->data;
-    char *end = sl_starts_with(start, "// OpModuleProcessed") ? strstr(start, preamble_end) : NULL;
-    start = end ? end + strlen(preamble_end) : start;
-    start += sl_starts_with(start, "\xef\xbb\xbf") ? 3 : 0;
-    char *to = start;
-    for (const char *from = start; *from; from++) {
-        if (from[0] != '\r' || from[1] != '\n') {
-            *to++ = *from;
-        }
-    }
-    *to = '\0';
-    return *start ? start : NULL;
-}
-
-static void exchange_with_first(sl_place *place, uint32_t file) {
-    if (place->line && (place->file == 0 || place->file == file)) {
-        place->file = file - place->file;
-    }
-}
-
-static void make_first(sl_module *module, uint32_t file) {
-    sl_source_file first = module->files.items[0];
-    module->files.items[0] = module->files.items[file];
-    module->files.items[file] = first;
-    SL_EACH_INSTRUCTION(each, module, SL_SECTION_FUNCTIONS) {
-        exchange_with_first(&each->place, file);
-    }
-    SL_EACH (site, module->sites) {
-        exchange_with_first(site, file);
-    }
-    SL_EACH (routine, module->routines) {
-        exchange_with_first(&routine->place, file);
-    }
-}
-
-/* Another non-semantic set, such as DebugPrintf, keeps the strings and the extension. */
-static bool strip(sl_module *module) {
-    for (sl_section section = SL_SECTION_GLOBALS; section <= SL_SECTION_FUNCTIONS; section++) {
-        SL_EACH_INSTRUCTION(each, module, section) {
-            if (each->opcode == SpvOpLine || each->opcode == SpvOpNoLine ||
-                debug_function(module, each) != NOT_DEBUG) {
-                sl_remove(module, each);
-            }
-        }
-    }
-    bool stripped_set = false;
-    bool non_semantic_left = false;
-    SL_EACH_INSTRUCTION(each, module, SL_SECTION_IMPORTS) {
-        if (is_debug_set(set_name(module, each))) {
-            sl_remove(module, each);
-            stripped_set = true;
-        } else {
-            non_semantic_left |= sl_starts_with(set_name(module, each), "NonSemantic.");
-        }
-    }
-    SL_EACH_INSTRUCTION(each, module, SL_SECTION_SOURCES) {
-        if (each->opcode != SpvOpString || !non_semantic_left) {
-            sl_remove(module, each);
-        }
-    }
-    SL_EACH_INSTRUCTION(each, module, SL_SECTION_EXTENSIONS) {
-        const char *name = sl_operand_string(module, each, 0, NULL);
-        if (sl_string_equal(name, "SPV_KHR_relaxed_extended_instruction") ||
-            (sl_string_equal(name, "SPV_KHR_non_semantic_info") && !non_semantic_left)) {
-            sl_remove(module, each);
-        }
-    }
-    return stripped_set;
-}
-
 bool sl_source_map_extract(sl_module *module) {
     size_t ids = module->definitions.count;
     mapper map = {.module = module,
+                  .files.module = module,
                   .numbers = SL_NEW_ARRAY(module->arena, uint32_t, ids),
                   .routines = SL_NEW_ARRAY(module->arena, uint32_t, ids),
                   .names = SL_NEW_ARRAY(module->arena, const char *, ids)};
     read_declarations(&map);
     assign_places(&map);
     find_routines(&map);
-    for (size_t index = 0; index < map.texts.count; index++) {
-        module->files.items[index].text = clean_text(&map.texts.items[index]);
-    }
-    if (map.main_file > 1) {
-        make_first(module, map.main_file - 1);
-    }
-    return strip(module);
+    sl_files_finish(&map.files, map.main_file);
+    return sl_debug_strip(module);
 }
 
 bool sl_source_map_has_lines(const sl_module *module) {

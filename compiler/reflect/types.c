@@ -1,10 +1,5 @@
-/* Types as trees, with their layout in a buffer and their slots in an interface. */
-#include "compiler/reflect_module.h"
-
-enum {
-    DEPTH_LIMIT = 300, /* the validator allows structs 255 deep */
-    SLOT_LIMIT = 4096,
-};
+/* Types as trees, with their layout in a buffer. */
+#include "compiler/reflect/module.h"
 
 static const struct {
     SpvDecoration decoration;
@@ -121,7 +116,7 @@ static const sl_data_type *describe(sl_reflect_module *module, uint32_t id, matr
     }
     sl_data_type *type = SL_NEW(module->arena, sl_data_type);
     type->name = "";
-    module->too_large |= module->depth == DEPTH_LIMIT;
+    module->too_large |= module->depth == SL_TYPE_NESTING_LIMIT;
     sl_op op = module->too_large ? (sl_op){0} : sl_reflect_definition(module, id);
     module->depth++;
     switch (op.code) {
@@ -161,53 +156,4 @@ static const sl_data_type *describe(sl_reflect_module *module, uint32_t id, matr
 
 const sl_data_type *sl_reflect_type(sl_reflect_module *module, uint32_t id) {
     return describe(module, id, (matrix_layout){0});
-}
-
-/* Adds the slots of a type from `place` on, and returns the location after them. */
-static uint32_t add_slots(sl_reflect_module *module, sl_varying *varying, const sl_data_type *type,
-                          sl_varying_slot place) {
-    sl_arena *arena = module->arena;
-    const char *name = place.name;
-    module->too_large |= varying->slots.count > SLOT_LIMIT || type->length > SLOT_LIMIT;
-    if (module->too_large) {
-        return 0;
-    }
-    if (type->kind == SL_DATA_STRUCT) {
-        for (size_t i = 0; i < type->members.count; i++) {
-            const sl_data_member *member = &type->members.items[i];
-            sl_varying_slot inner = {
-                .name = *name ? sl_format(arena, "%s.%s", name, member->name) : member->name,
-                .location = member->located ? member->location : place.location,
-                .component = member->component,
-                .qualifiers = place.qualifiers | member->qualifiers,
-            };
-            place.location = add_slots(module, varying, member->type, inner);
-        }
-    } else if (type->kind == SL_DATA_ARRAY) {
-        for (uint32_t i = 0; i < type->length; i++) {
-            place.name = sl_format(arena, "%s[%u]", name, i);
-            place.location = add_slots(module, varying, type->element, place);
-        }
-    } else {
-        place.kind = type->kind;
-        place.bits = type->bits;
-        place.count = type->rows;
-        for (uint32_t i = 0; i < type->columns; i++) {
-            place.name = type->columns > 1 ? sl_format(arena, "%s[%u]", name, i) : name;
-            SL_PUSH(arena, &varying->slots, place);
-            place.location += type->bits * type->rows > 128 ? 2 : 1;
-        }
-    }
-    return place.location;
-}
-
-void sl_reflect_slots(sl_reflect_module *module, sl_varying *varying) {
-    add_slots(module, varying, varying->type,
-              (sl_varying_slot){.name = varying->name,
-                                .location = varying->location,
-                                .component = varying->component,
-                                .qualifiers = varying->qualifiers});
-    if (varying->slots.count) {
-        varying->location = varying->slots.items[0].location;
-    }
 }

@@ -1,7 +1,7 @@
 /* One pass over the words records definitions and evaluates constants. Accesses are then carried
  * backwards, from each store or comparison through loads, access chains and calls, until they reach
  * the variables. */
-#include "compiler/reflect_module.h"
+#include "compiler/reflect/module.h"
 
 #include <string.h>
 
