@@ -22,9 +22,13 @@ target_include_directories(sl_layer_objects SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY
 target_compile_definitions(sl_layer_objects PUBLIC VK_NO_PROTOTYPES)
 target_link_libraries(sl_layer_objects PUBLIC sl_protocol Threads::Threads)
 
+# These come before the system's cJSON, which the layer then does not need: see json/nodes.h.
+add_library(sl_layer_json OBJECT json/nodes.c json/parse.c json/print.c)
+target_link_libraries(sl_layer_json PUBLIC sl_protocol)
+
 # Its threads outlive the instance, so the loader must never unload it.
 add_library(shadeline_layer MODULE)
-target_link_libraries(shadeline_layer PRIVATE sl_layer_objects)
+target_link_libraries(shadeline_layer PRIVATE sl_layer_objects sl_layer_json)
 target_link_options(shadeline_layer PRIVATE LINKER:-z,nodelete LINKER:--as-needed)
 if(NOT SHADELINE_SANITIZE)
     target_link_options(shadeline_layer PRIVATE LINKER:--no-undefined)

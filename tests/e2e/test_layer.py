@@ -17,7 +17,8 @@ def test_it_brings_no_runtime_and_is_never_unloaded(user):
     section = user.execute("readelf", "--dynamic", LAYER).stdout
     needed = {line.split("[")[1].split(".so")[0] for line in section.splitlines()
               if "(NEEDED)" in line}
-    assert needed - {"libm", "libasan", "libubsan"} == {"libc", "libcjson"}
+    assert {name for name in needed if not name.startswith("ld-")} - {
+        "libm", "libasan", "libubsan"} == {"libc"}
     assert "NODELETE" in section
 
 
