@@ -2,9 +2,9 @@
  * the loop's merge block instead. The guard makes it do so when the budget is spent, so `continue`
  * cannot skip the test, and the shader goes on to write its outputs.
  *
- * A whole workgroup must leave a loop with a barrier together, and any other loop that may decide
- * on a barrier. So in a shader with barriers those, and the loops that cannot diverge, draw on a
- * second budget, which all its invocations spend alike.
+ * A whole workgroup must leave a loop with a barrier together, and any other loop that decides on a
+ * barrier. So in a shader with barriers each loop has a budget of its own: one that all invocations
+ * run alike is then cut alike, whatever they have spent elsewhere.
  *
  * A screenful of invocations that each spend the whole budget can still outlast a driver's timeout.
  * So a long loop looks at the reported word now and then, and gives up once it is set. It goes by
@@ -15,7 +15,6 @@
  * the one, of those that are cut short, that had gone round most often since it was entered. */
 #include "instrument/passes/guard.h"
 
-#include "instrument/passes/divergence.h"
 #include "instrument/passes/scratch.h"
 
 enum {
@@ -28,13 +27,9 @@ typedef struct guard_injector {
     sl_builder builder;
     sl_scratch_array word; /* if the guard reports */
 
-    /* By segment; NULL in a shader without barriers. */
-    const bool *has_barrier;
-    const bool *divergent;
-
     /* Ids of a constant, and of private variables. */
     uint32_t limit;
-    uint32_t spent[2]; /* of the invocation's own budget, and of the workgroup's */
+    uint32_t spent; /* of the budget that all loops share; 0 if each has its own */
     uint32_t most_turns;
     uint32_t culprit;
     uint32_t seen; /* the word, in a turn that looks at it; else 0 */
@@ -42,35 +37,14 @@ typedef struct guard_injector {
     uint32_t look_function; /* void (turn), which sets `seen`; 0 where loops do not give up */
 } guard_injector;
 
-/* By segment: whether it is a loop around a workgroup's barrier. NULL if the shader has none. */
-static bool *find_barrier_loops(const sl_flow *flow) {
-    const sl_module *module = flow->module;
-    bool *has_barrier = SL_NEW_ARRAY(module->arena, bool, flow->segments.count);
-    bool any = false;
-    SL_EACH (segment, flow->segments) {
-        SL_EACH_IN_SEGMENT(each, segment) {
-            if (each->opcode != SpvOpControlBarrier ||
-                sl_operand(sl_definition(module, each->operands[0]), 0) == SpvScopeSubgroup) {
-                continue;
-            }
-            any = true;
-            for (uint32_t loop = segment->loop; loop;
-                 loop = flow->segments.items[loop].outer_loop) {
-                has_barrier[loop] = true;
-            }
+static bool has_workgroup_barrier(const sl_module *module) {
+    SL_EACH_INSTRUCTION(each, module, SL_SECTION_FUNCTIONS) {
+        if (each->opcode == SpvOpControlBarrier &&
+            sl_operand(sl_definition(module, each->operands[0]), 0) != SpvScopeSubgroup) {
+            return true;
         }
     }
-    return any ? has_barrier : NULL;
-}
-
-/* Whether a loop draws on the workgroup's budget. One that has no way out has no controllers
- * either, so it only seems not to diverge. */
-static bool is_run_together(const guard_injector *inject, uint32_t loop, uint32_t latch) {
-    const sl_flow *flow = inject->flow;
-    return inject->has_barrier &&
-           (inject->has_barrier[loop] ||
-            (sl_is_reached(flow, latch) && flow->post_dominators.position[latch] &&
-             !inject->divergent[latch]));
+    return false;
 }
 
 /* The segment that branches back to a loop's start, or 0. Code that is not reached may be once an
@@ -219,7 +193,8 @@ static bool guard_loop(guard_injector *inject, uint32_t loop, uint32_t latch, sl
         return SL_FAIL(error, SL_ERROR_SPIRV, "a loop of the shader is not structured");
     }
     uint32_t step = sl_emit_one_if(builder, repeats);
-    uint32_t budget = inject->spent[is_run_together(inject, loop, latch)];
+    uint32_t budget =
+        inject->spent ? inject->spent : sl_private_variable(builder, builder->uint_type);
     uint32_t spent = sl_emit_increase(builder, budget, step);
     uint32_t over = SL_EMIT(builder, SpvOpUGreaterThan, builder->bool_type, spent, inject->limit);
     uint32_t cut = SL_EMIT(builder, SpvOpLogicalAnd, builder->bool_type, repeats, over);
@@ -324,19 +299,17 @@ static guard_injector create_injector(sl_flow *flow, uint32_t limit, sl_guard *g
     *builder = sl_builder_create(flow->module);
     /* Loops that are cut short still spend, and must not make the count wrap. */
     inject.limit = sl_uint_constant(builder, SL_MIN(limit, INT32_MAX));
-    inject.spent[false] = sl_private_variable(builder, builder->uint_type);
-    inject.spent[true] = sl_private_variable(builder, builder->uint_type);
+    bool has_barrier = has_workgroup_barrier(flow->module);
+    inject.spent = has_barrier ? 0 : sl_private_variable(builder, builder->uint_type);
     inject.most_turns = sl_private_variable(builder, builder->uint_type);
     inject.culprit = sl_private_variable(builder, builder->uint_type);
-    inject.has_barrier = find_barrier_loops(flow);
-    inject.divergent = inject.has_barrier ? sl_find_divergent_segments(flow) : NULL;
     if (!guard->reports) {
         return inject;
     }
     inject.word = sl_scratch_declare(builder, builder->uint_type);
     guard->constant_id = inject.word.constant_id;
     sl_stage stage = flow->module->stage;
-    bool must_agree = inject.has_barrier || stage == SL_STAGE_TASK || stage == SL_STAGE_MESH;
+    bool must_agree = has_barrier || stage == SL_STAGE_TASK || stage == SL_STAGE_MESH;
     if (limit > LOOK_INTERVAL && !must_agree) {
         define_look(&inject);
     }

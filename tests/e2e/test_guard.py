@@ -112,6 +112,21 @@ void main() {
     assert blamed == "while (words[9] < gl_LocalInvocationIndex) { }"
 
 
+@pytest.mark.parametrize("bound, turns", [("100u", 100), ("1000u", LIMIT + 1)])
+def test_a_loop_on_an_input_that_the_workgroup_shares_is_cut_alike(user, bound, turns):
+    words, _ = Edits(user).swap(f"""
+void main() {{
+    for (uint i = 0u; i < 12u * gl_LocalInvocationIndex; i++) {{ atomicAdd(words[8], 1u); }}
+    uint turns = 0u;
+    while (turns < {bound} + gl_WorkGroupID.x) {{ turns++; }}
+    for (uint i = 0u; i < turns; i++) {{ barrier(); }}
+    atomicMax(words[0], turns);
+    atomicMax(words[1], 1000u - turns);
+}}
+""")
+    assert words[:2] == [turns, 1000 - turns]
+
+
 def test_once_the_guard_has_tripped_long_loops_give_up_early(user):
     edits = Edits(user)
     short = "for (uint i = 0u; i < 200u + words[9]; i++) { m++; }"
@@ -126,7 +141,7 @@ def test_once_the_guard_has_tripped_long_loops_give_up_early(user):
 
     assert settled(main(f"{short}\n{endless}")) == [256, 200]
     # Each subgroup would see the trip at a time of its own, and miss a barrier that the rest reach.
-    assert settled(main(f"{short}\n{endless}\nbarrier();")) == [5001 - 200, 200]
+    assert settled(main(f"{short}\n{endless}\nbarrier();")) == [5001, 200]
 
 
 def test_an_edit_is_profiled_with_its_guard_but_not_charged_for_it(user):
