@@ -145,6 +145,7 @@ sl_player_device sl_physical_describe(sl_arena *arena, VkPhysicalDevice physical
                             driver.driverInfo),
         .version = sl_format(arena, "%u.%u.%u", VK_API_VERSION_MAJOR(version),
                              VK_API_VERSION_MINOR(version), VK_API_VERSION_PATCH(version)),
+        .software = all.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU,
     };
 }
 

@@ -41,7 +41,8 @@ SL_STRUCT(sl_player_device_type, sl_player_device,
     SL_REQUIRED(sl_player_device, name),
     SL_REQUIRED(sl_player_device, driver),
     SL_REQUIRED(sl_player_device, version),
-    SL_FIELD(sl_player_device, chosen));
+    SL_FIELD(sl_player_device, chosen),
+    SL_FIELD(sl_player_device, software));
 
 static SL_STRUCT(devices_type, sl_player_devices,
     SL_LIST_OF(sl_player_devices, devices, &sl_player_device_type));

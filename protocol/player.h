@@ -71,6 +71,7 @@ typedef struct sl_player_device {
     const char *driver;  /* its name and version */
     const char *version; /* of Vulkan, as "1.3.230" */
     bool chosen;         /* the one that a headless player uses */
+    bool software;       /* it runs on the CPU */
 } sl_player_device;
 
 typedef struct sl_player_devices {

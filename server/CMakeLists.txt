@@ -28,7 +28,8 @@ add_executable(shadeline
     cli/exports.c cli/half.c cli/half_session.c cli/inspect.c cli/interrupt.c cli/launch.c
     cli/launched.c cli/live_view.c cli/lsp.c cli/main.c cli/manual.c cli/marks.c cli/models.c
     cli/option_values.c cli/options.c cli/output.c cli/play.c cli/player_link.c cli/profile.c
-    cli/profile_live.c cli/profile_maps.c cli/profile_session.c cli/report.c cli/run.c cli/saved.c
+    cli/profile_live.c cli/profile_maps.c cli/profile_session.c cli/rehearsal.c cli/report.c
+    cli/run.c cli/saved.c
     cli/screen.c cli/serve.c cli/shaders.c cli/source.c cli/subscription.c cli/swap.c cli/target.c
     cli/typed_line.c cli/watch.c)
 target_link_libraries(shadeline PRIVATE sl_server sl_report sl_lsp)

@@ -16,6 +16,11 @@ void sl_interrupt_catch(void) {
     sigaction(SIGTERM, &once, NULL);
 }
 
+void sl_interrupt_release(void) {
+    signal(SIGINT, SIG_DFL);
+    signal(SIGTERM, SIG_DFL);
+}
+
 bool sl_is_interrupted(void) {
     return interrupted;
 }

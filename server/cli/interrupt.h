@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 void sl_interrupt_catch(void);
+void sl_interrupt_release(void);
 bool sl_is_interrupted(void);
 
 #endif

@@ -84,6 +84,7 @@ static const sl_option table[] = {
     {SL_FOR_CALIBRATE, "device", TEXT("NAME", player.device), "The device with this in its name (default: a discrete GPU before an integrated one)"},
     {SL_FOR_CALIBRATE, "timeout", VALUE("SECONDS", sl_read_duration, shader.timeout), "Start no more rounds after this long, however noisy the times (default: 25)"},
     {SL_TAKES_WAIT, "wait", FLAG(shader.wait), "Return only once the change has been drawn"},
+    {SL_FOR_PROFILE | SL_FOR_INSPECT | SL_FOR_HALF, "loop-limit", VALUE("N", sl_read_loop_limit, shader.edit), "Give a GPU no FILE whose loops need more than N iterations in one invocation; 0 for any (default: 1048576)"},
     {SL_TAKES_EDIT | SL_FOR_PLAY, "loop-limit", VALUE("N", sl_read_loop_limit, shader.edit), "End an edit's loops after N iterations in one invocation; 0 for never (default: 32768)"},
     {SL_TAKES_EDIT, "force", FLAG(shader.edit.force), "Let an edit use descriptors that the app may never have written, and large workgroups"},
     {SL_TAKES_APP, "app", TEXT("PID|NAME", shader.app), "Only this one of the connected apps"},

@@ -6,6 +6,7 @@
 #include "server/cli/launch.h"
 #include "server/cli/output.h"
 #include "server/cli/player_link.h"
+#include "server/cli/rehearsal.h"
 #include "server/cli/subscription.h"
 
 typedef struct playing {
@@ -98,7 +99,8 @@ static bool render(playing *state, sl_error *error) {
     sl_player_loaded loaded;
     /* The picture must be the shader's own, so its loops get a limit only on request. */
     if (!sl_player_compile(cli, cli->arena, state->file, cli->arguments.shader.edit.loop_limit,
-                           &compiled, error)) {
+                           &compiled, error) ||
+        (!compiled.guarded && !sl_rehearse(cli, state->file, error))) {
         return false;
     }
     state->player = sl_player_start(cli, error);

@@ -103,7 +103,9 @@ bool sl_call_in_player(sl_cli *cli, const char *file, const sl_compiled *compile
                        const sl_aimed_call *call, sl_error *error) {
     sl_profile_request *request = call->target;
     request->id = compiled->id;
-    request->options = (sl_source_options){.define = compiled->define};
+    if (!request->file) {
+        request->options = (sl_source_options){.define = compiled->define};
+    }
     request->frames = SL_MAX(request->frames, 1);
     sl_player_settings *settings = &cli->arguments.player;
     settings->headless = true;

@@ -1,6 +1,7 @@
 #include "server/cli/target.h"
 
 #include "base/file.h"
+#include "server/cli/rehearsal.h"
 #include "server/sources/recipe.h"
 
 static bool refuse_player_options(const sl_arguments *arguments, sl_error *error) {
@@ -45,11 +46,11 @@ const char *sl_target_idle_player_option(const sl_cli *cli) {
 
 bool sl_target_try_file(sl_cli *cli, sl_file_attempt *attempt, void *context, sl_strings *notes,
                         sl_error *error) {
-    if (cli->arguments.in_player) {
-        return attempt(context, true, error);
-    }
-    if (!attempt(context, false, error)) {
-        return error->code == SL_ERROR_NO_APP && attempt(context, true, error);
+    bool in_player = cli->arguments.in_player;
+    if (in_player || !attempt(context, false, error)) {
+        return (in_player || error->code == SL_ERROR_NO_APP) &&
+               sl_rehearse(cli, cli->arguments.words.items[0], error) &&
+               attempt(context, true, error);
     }
     const char *note = sl_target_idle_player_option(cli);
     if (note) {
