@@ -96,6 +96,15 @@ static PFN_vkVoidFunction find_device_hook(const char *name) {
     return hook;
 }
 
+/* Some drivers give out the functions of every version that they have, and loaders such as volk ask
+ * for them all. The app may call only those of its own version, and those of extensions, whose
+ * names end in capitals. */
+static bool may_call_unknown(const sl_gpu *gpu, const char *name) {
+    char last = name[strlen(name) - 1];
+    return (last >= 'A' && last <= 'Z') ||
+           gpu->description.vulkan_version > VK_HEADER_VERSION_COMPLETE;
+}
+
 static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL device_address(VkDevice device, const char *name) {
     if (strcmp(name, "vkGetDeviceProcAddr") == 0) {
         return (PFN_vkVoidFunction)device_address;
@@ -106,7 +115,7 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL device_address(VkDevice device, 
         return NULL;
     }
     PFN_vkVoidFunction hook = find_device_hook(name);
-    if (!hook && sl_starts_with(name, "vkCmd")) {
+    if (!hook && sl_starts_with(name, "vkCmd") && may_call_unknown(gpu, name)) {
         sl_log_debug("%s is newer than the layer, so no command buffer can be replayed", name);
         gpu->has_unknown_commands = true;
         gpu->counts_at_bind = true;

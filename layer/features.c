@@ -14,6 +14,7 @@
 #define HALF_FEATURES VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_FLOAT16_INT8_FEATURES
 #define STATISTICS_FEATURES                                                                        \
     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR
+#define SIZE_FEATURES VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES
 #define MODEL_FEATURES VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_MEMORY_MODEL_FEATURES
 
 enum {
@@ -73,6 +74,10 @@ static void query_features(sl_arena *arena, const sl_instance_calls *calls,
     }
     if (offers(offer, VK_KHR_VULKAN_MEMORY_MODEL_EXTENSION_NAME)) {
         prepend_features(arena, &chain, MODEL_FEATURES);
+    }
+    if (offer->version >= VK_API_VERSION_1_3 ||
+        sl_strings_contain(offer->extensions, VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME)) {
+        prepend_features(arena, &chain, SIZE_FEATURES);
     }
     if (sl_strings_contain(offer->extensions,
                            VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME)) {
@@ -177,7 +182,8 @@ static const sl_flag *find_flag(const VkDeviceCreateInfo *request, const char *n
         }
         if (flag->holder == usual && !found) {
             found = flag;
-        } else if (flag->holder == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES &&
+        } else if ((flag->holder == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES ||
+                    flag->holder == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES) &&
                    sl_chain_find(request->pNext, flag->holder)) {
             return flag;
         }
@@ -252,6 +258,10 @@ const char *sl_features_request(sl_arena *arena, const sl_offer *offer,
     if (enable(arena, offer, request, "shaderFloat16", HALF_FEATURES)) {
         enable_extension(arena, offer, request, VK_KHR_SHADER_FLOAT16_INT8_EXTENSION_NAME);
     }
+    if (enable(arena, offer, request, "subgroupSizeControl", SIZE_FEATURES) &&
+        offer->version < VK_API_VERSION_1_3) {
+        add_extension(arena, request, VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME);
+    }
     if (enable(arena, offer, request, "pipelineExecutableInfo", STATISTICS_FEATURES)) {
         add_extension(arena, request, VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME);
     }
@@ -312,6 +322,7 @@ sl_device sl_features_describe(sl_arena *arena, const sl_offer *offer,
         .vulkan_version = offer->version,
         .spirv_version = newest_spirv(offer->version, facts),
         .subgroup_size = offer->subgroups.subgroupSize,
+        .subgroup_size_control = sl_strings_contain(facts, "subgroupSizeControl"),
         .shared_memory_size = offer->properties.limits.maxComputeSharedMemorySize,
         .int64_atomics = sl_strings_contain(facts, "shaderInt64") &&
                          sl_strings_contain(facts, "shaderBufferInt64Atomics"),

@@ -175,6 +175,7 @@ static VkResult create_device(sl_gpu *gpu, const sl_instance *instance, VkPhysic
 
     sl_offer offer = sl_offer_query(gpu->arena, &instance->calls, physical, instance->version);
     VkDeviceCreateInfo request = *info;
+    VkDevice from_loader = gpu->handle;
     const char *missing = is_group(info) ? "a device of its own: this is a device group"
                                          : sl_features_request(gpu->arena, &offer, &request);
     if (!missing && create(physical, &request, allocator, &gpu->handle) != VK_SUCCESS) {
@@ -182,7 +183,9 @@ static VkResult create_device(sl_gpu *gpu, const sl_instance *instance, VkPhysic
     }
     if (missing) {
         request = *info;
-        chain->u.pLayerInfo = link->pNext; /* the layers below have moved it on */
+        /* The layers below have moved the one on, and may have cleared the other. */
+        chain->u.pLayerInfo = link->pNext;
+        gpu->handle = from_loader;
         VkResult result = create(physical, &request, allocator, &gpu->handle);
         if (result != VK_SUCCESS) {
             return result;

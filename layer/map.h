@@ -38,7 +38,7 @@ static inline void *sl_map_find(sl_map *map, uint64_t handle) {
     return node ? node->value : NULL;
 }
 
-/* Neither is 0. A driver may give equal objects one handle, which is then in the map twice. */
+/* Neither is 0. A handle that is there already is then there twice. */
 void sl_map_insert(sl_map *map, uint64_t handle, void *value);
 
 /* Returns the value, or NULL if there was none. */

@@ -7,6 +7,7 @@
 enum {
     SLAB_SIZE = 1 << 20,
     BLOCK_ALIGNMENT = 128, /* a cache line, so that two shaders' atomics do not contend */
+    HEAP_SHARES = 4,       /* a slab takes at most one, and leaves the rest to the app */
 };
 
 struct sl_slab {
@@ -45,12 +46,14 @@ static VkDeviceMemory allocate_memory(sl_gpu *gpu, sl_heap_kind kind, VkMemoryRe
                                            .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
     for (uint32_t type = 0; type < gpu->memory.memoryTypeCount; type++) {
         VkMemoryPropertyFlags has = gpu->memory.memoryTypes[type].propertyFlags;
+        VkMemoryHeap heap = gpu->memory.memoryHeaps[gpu->memory.memoryTypes[type].heapIndex];
         VkMemoryAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
                                      .pNext = kind == SL_HEAP_SHADER ? &addressed : NULL,
                                      .allocationSize = needs.size,
                                      .memoryTypeIndex = type};
         VkDeviceMemory memory = VK_NULL_HANDLE;
         if ((needs.memoryTypeBits >> type & 1) && (has & (wanted | needs_a_feature)) == wanted &&
+            needs.size <= heap.size / HEAP_SHARES &&
             gpu->calls.AllocateMemory(gpu->handle, &info, NULL, &memory) == VK_SUCCESS) {
             return memory;
         }

@@ -11,7 +11,7 @@
 /* Only for adding and removing; finding takes no lock. */
 static pthread_mutex_t twins_lock = PTHREAD_MUTEX_INITIALIZER;
 
-void sl_objects_add(sl_objects *objects, sl_object_kind kind, uint64_t handle, void *object) {
+void *sl_objects_add(sl_objects *objects, sl_object_kind kind, uint64_t handle, void *object) {
     pthread_mutex_lock(&twins_lock);
     void *first = SL_FIND(objects, kind, handle);
     if (first) {
@@ -23,6 +23,7 @@ void sl_objects_add(sl_objects *objects, sl_object_kind kind, uint64_t handle, v
     if (first) {
         sl_release(object);
     }
+    return first;
 }
 
 void *sl_objects_remove(sl_objects *objects, sl_object_kind kind, uint64_t handle) {

@@ -32,8 +32,9 @@ typedef struct sl_objects {
 #define SL_FIND(objects, kind, handle) sl_map_find(&(objects)->of_kind[kind], (uint64_t)(handle))
 
 /* Takes over the reference. A driver may give equal objects one handle; the first then stands for
- * them all until the last is removed, so that no thread finds one that another is destroying. */
-void sl_objects_add(sl_objects *objects, sl_object_kind kind, uint64_t handle, void *object);
+ * them all until the last is removed, so that no thread finds one that another is destroying.
+ * Returns that first one, or NULL if this is it. */
+void *sl_objects_add(sl_objects *objects, sl_object_kind kind, uint64_t handle, void *object);
 
 /* Gives the caller a reference to release, or NULL for an unknown handle. */
 void *sl_objects_remove(sl_objects *objects, sl_object_kind kind, uint64_t handle);

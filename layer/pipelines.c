@@ -119,22 +119,29 @@ static void describe_compute(sl_pipeline *pipeline, const VkComputePipelineCreat
     add_stage(pipeline, &info->stage, copy->stage.pSpecializationInfo, info->layout);
 }
 
-static sl_map *map_of(sl_gpu *gpu, sl_pipeline_kind kind) {
-    bool is_object = kind == SL_PIPELINE_SHADER_OBJECT;
-    return &gpu->objects.of_kind[is_object ? SL_OBJECT_SHADER : SL_OBJECT_PIPELINE];
+/* Locked. Returns the pipeline that stands for its handle, which may be an earlier, equal one. */
+static sl_pipeline *enter(sl_pipeline *pipeline) {
+    bool is_object = pipeline->kind == SL_PIPELINE_SHADER_OBJECT;
+    sl_pipeline *twin =
+        sl_objects_add(&pipeline->gpu->objects, is_object ? SL_OBJECT_SHADER : SL_OBJECT_PIPELINE,
+                       pipeline->handle, pipeline);
+    if (twin) {
+        return twin;
+    }
+    DL_APPEND(pipeline->gpu->pipelines, pipeline);
+    SL_EACH (stage, pipeline->stages) {
+        stage->pipeline = pipeline;
+        sl_shader_attach(stage);
+    }
+    return pipeline;
 }
 
 /* An edit that is in place is built here and now: the app expects creating a pipeline to take time,
  * and may use it only once. */
 static void publish(sl_pipeline *pipeline) {
     sl_lock();
-    DL_APPEND(pipeline->gpu->pipelines, pipeline);
-    SL_EACH (stage, pipeline->stages) {
-        stage->pipeline = pipeline;
-        sl_shader_attach(stage);
-    }
+    pipeline = enter(pipeline);
     sl_unlock();
-    sl_map_insert(map_of(pipeline->gpu, pipeline->kind), pipeline->handle, pipeline);
     if (sl_layer.edited) {
         sl_version_catch_up(pipeline);
     }
@@ -173,15 +180,14 @@ void sl_pipeline_borrow(sl_arena *arena, sl_pipeline *pipeline) {
 }
 
 /* Returns whether the layer destroys the driver's object, now or later. */
-static bool retire(sl_map *map, uint64_t handle) {
-    sl_pipeline *pipeline = sl_map_remove(map, handle);
-    if (!pipeline) {
-        return false;
-    }
-    bool owned = pipeline->kind != SL_PIPELINE_RAY_TRACING;
+static bool retire(sl_gpu *gpu, sl_object_kind kind, uint64_t handle) {
     sl_lock();
-    sl_pipeline_withdraw(pipeline);
+    sl_pipeline *pipeline = sl_objects_remove(&gpu->objects, kind, handle);
+    if (pipeline && !SL_FIND(&gpu->objects, kind, handle)) {
+        sl_pipeline_withdraw(pipeline);
+    }
     sl_unlock();
+    bool owned = pipeline && pipeline->kind != SL_PIPELINE_RAY_TRACING;
     sl_release(pipeline);
     return owned;
 }
@@ -261,7 +267,7 @@ create_ray_tracing(VkDevice device, VkDeferredOperationKHR deferred, VkPipelineC
 static VKAPI_ATTR void VKAPI_CALL destroy_pipeline(VkDevice device, VkPipeline handle,
                                                    const VkAllocationCallbacks *allocator) {
     sl_gpu *gpu = sl_gpu_find(device);
-    if (!retire(map_of(gpu, SL_PIPELINE_GRAPHICS), (uint64_t)handle)) {
+    if (!retire(gpu, SL_OBJECT_PIPELINE, (uint64_t)handle)) {
         gpu->calls.DestroyPipeline(device, handle, allocator);
     }
 }
@@ -320,7 +326,7 @@ static VKAPI_ATTR void VKAPI_CALL destroy_object(VkDevice device, VkShaderEXT ha
                                                  const VkAllocationCallbacks *allocator) {
     (void)allocator;
     sl_gpu *gpu = sl_gpu_find(device);
-    if (!retire(map_of(gpu, SL_PIPELINE_SHADER_OBJECT), (uint64_t)handle)) {
+    if (!retire(gpu, SL_OBJECT_SHADER, (uint64_t)handle)) {
         gpu->calls.DestroyShaderEXT(device, handle, NULL);
     }
 }

@@ -117,36 +117,40 @@ void sl_receipt_submit(sl_receipt *receipt, VkResult result) {
     VkSubmitInfo info = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
                          .commandBufferCount = receipt->commands && !in_vain ? 1 : 0,
                          .pCommandBuffers = &receipt->commands};
-    bool lost =
-        result == VK_ERROR_DEVICE_LOST ||
-        receipt->gpu->calls.QueueSubmit(receipt->queue, 1, &info, receipt->fence) != VK_SUCCESS;
+    VkResult failure =
+        result == VK_ERROR_DEVICE_LOST
+            ? result
+            : receipt->gpu->calls.QueueSubmit(receipt->queue, 1, &info, receipt->fence);
     sl_lock();
+    if (result != VK_SUCCESS && result != VK_ERROR_DEVICE_LOST && receipt->frame) {
+        sl_job_note("a submission of the app's failed, so its frame's counts are too low");
+    }
     if (in_vain) {
         lose_samples(receipt);
     }
     receipt->submitted = true;
-    receipt->lost = lost;
+    receipt->failure = failure;
     sl_unlock();
 }
 
 bool sl_receipt_submit_in(sl_receipt *receipt, VkSubmitInfo batch) {
     batch.commandBufferCount = receipt->commands ? 1 : 0;
     batch.pCommandBuffers = &receipt->commands;
-    bool submitted =
-        receipt->gpu->calls.QueueSubmit(receipt->queue, 1, &batch, receipt->fence) == VK_SUCCESS;
+    VkResult result = receipt->gpu->calls.QueueSubmit(receipt->queue, 1, &batch, receipt->fence);
     sl_lock();
     receipt->submitted = true;
-    receipt->lost = !submitted;
+    receipt->failure = result;
     sl_unlock();
-    return submitted;
+    return result == VK_SUCCESS;
 }
 
 static VkResult status_of(const sl_receipt *receipt) {
     if (!receipt->submitted) {
         return VK_NOT_READY;
     }
-    return receipt->lost ? VK_ERROR_DEVICE_LOST
-                         : receipt->gpu->calls.GetFenceStatus(receipt->gpu->handle, receipt->fence);
+    return receipt->failure
+               ? receipt->failure
+               : receipt->gpu->calls.GetFenceStatus(receipt->gpu->handle, receipt->fence);
 }
 
 bool sl_receipt_is_pending(const sl_receipt *receipt) {
@@ -171,6 +175,10 @@ void sl_receipts_poll(sl_gpu *gpu) {
             sl_meter_absorb(receipt);
             sl_arena_destroy(receipt->arena);
         } else {
+            if (status == VK_ERROR_DEVICE_LOST) {
+                sl_window_abandon(gpu);
+                receipt->samples.count = 0;
+            }
             /* There is no telling when the device is done with it. */
             lose_samples(receipt);
             sl_timer_absorb(receipt);
@@ -184,7 +192,7 @@ void sl_receipts_poll(sl_gpu *gpu) {
 
 void sl_receipts_finish(sl_gpu *gpu) {
     for (sl_receipt *receipt = gpu->receipts; receipt; receipt = receipt->next) {
-        receipt->lost |= sl_receipt_is_pending(receipt);
+        receipt->failure = sl_receipt_is_pending(receipt) ? VK_ERROR_UNKNOWN : receipt->failure;
         receipt->submitted = true;
     }
     sl_receipts_poll(gpu);

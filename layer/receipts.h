@@ -32,7 +32,7 @@ struct sl_receipt {
     uint32_t horizon; /* the last frame whose work may show in its samples */
 
     bool submitted;
-    bool lost; /* its fence will never be signalled */
+    VkResult failure; /* why its fence will never be signalled, or VK_SUCCESS */
     sl_receipt *prev, *next;
 };
 

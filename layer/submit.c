@@ -46,9 +46,13 @@ static void account_for(submission *work, const sl_pipeline *pipeline, const sl_
             shader->drawn_on_gpu = work->gpu->description.id;
             shader->drawn_in_frame = work->gpu->frames;
         }
-        if (choice.counters && choice.counters->result && sl_window_needs_copies(work->gpu) &&
-            receipt_of(work)) {
+        if (!choice.counters || !choice.counters->result || !sl_window_needs_copies(work->gpu)) {
+            continue;
+        }
+        if (receipt_of(work)) {
             sl_receipt_add(work->receipt, choice.counters);
+        } else {
+            sl_job_note("some counts are missing: the driver failed to copy them out");
         }
     }
 }

@@ -155,11 +155,25 @@ static program program_of(const build *work, const sl_pipeline_stage *stage,
                      replacement->entry, specialise(work->scratch, stage->constants, choice)};
 }
 
+/* Unless its size may vary, a subgroup must claim the device's usual one. A driver that would run
+ * the app's shader narrower then runs it wider, or pads it with lanes that count as idle. */
+static bool lets_subgroups_vary(const build *work, const sl_choice *choice, const void *chain,
+                                bool requires_full) {
+    return choice->replacement && choice->replacement->wants_true_subgroups &&
+           work->gpu->description.subgroup_size_control && !requires_full &&
+           !sl_chain_find(
+               chain, VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO);
+}
+
 static bool fill_stage(const build *work, const sl_pipeline_stage *stage, const sl_choice *choice,
                        VkPipelineShaderStageCreateInfo *info) {
     program chosen = program_of(work, stage, choice);
     info->pName = chosen.entry;
     info->pSpecializationInfo = chosen.constants;
+    bool requires_full = info->flags & VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
+    if (lets_subgroups_vary(work, choice, info->pNext, requires_full)) {
+        info->flags |= VK_PIPELINE_SHADER_STAGE_CREATE_ALLOW_VARYING_SUBGROUP_SIZE_BIT;
+    }
     VkShaderModuleCreateInfo module = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                        .codeSize = chosen.spirv.count * sizeof(uint32_t),
                                        .pCode = chosen.spirv.words};
@@ -237,6 +251,10 @@ static bool build_object(const build *work, const sl_pipeline *pipeline, const s
     info.pCode = chosen.spirv.words;
     info.pName = chosen.entry;
     info.pSpecializationInfo = chosen.constants;
+    bool requires_full = info.flags & VK_SHADER_CREATE_REQUIRE_FULL_SUBGROUPS_BIT_EXT;
+    if (lets_subgroups_vary(work, choice, info.pNext, requires_full)) {
+        info.flags |= VK_SHADER_CREATE_ALLOW_VARYING_SUBGROUP_SIZE_BIT_EXT;
+    }
     sl_gpu *gpu = work->gpu;
     VkShaderEXT created = VK_NULL_HANDLE;
     if (!succeeded(work, gpu->calls.CreateShadersEXT(gpu->handle, 1, &info, NULL, &created))) {

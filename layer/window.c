@@ -118,6 +118,16 @@ void sl_window_close(sl_gpu *gpu) {
     gpu->window.closed = true;
 }
 
+void sl_window_abandon(sl_gpu *gpu) {
+    sl_window *window = &gpu->window;
+    if (!window->closed || window->settled < window->frames) {
+        sl_job_note("the device was lost, so its last frames are left out");
+    }
+    window->frames = window->settled;
+    window->ran = false;
+    window->closed = true;
+}
+
 /* A launch has one chance at each frame, and an endless job would lose all that it has. */
 static bool may_restart(const sl_window *window) {
     const sl_job *job = sl_layer.job;

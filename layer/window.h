@@ -68,6 +68,9 @@ void sl_window_reopen(sl_gpu *gpu);
 /* Counts nothing further. A frame under way that has run a shader of the job ends here. */
 void sl_window_close(sl_gpu *gpu);
 
+/* The device is lost, and with it the frames that the results do not cover yet. */
+void sl_window_abandon(sl_gpu *gpu);
+
 /* Lets go of the counters. */
 void sl_window_release(sl_gpu *gpu);
 

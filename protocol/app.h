@@ -14,6 +14,7 @@ typedef struct sl_device {
     uint32_t vulkan_version; /* as VK_MAKE_API_VERSION: the lower of instance and device */
     uint32_t spirv_version;  /* the newest that it accepts, as in a module's header */
     uint32_t subgroup_size;
+    bool subgroup_size_control;
     uint32_t shared_memory_size;        /* of a workgroup, in bytes */
     SL_ARRAY(sl_stage) subgroup_stages; /* with basic, ballot and arithmetic operations */
     SL_ARRAY(sl_stage) store_stages;    /* that may write to memory */
@@ -121,6 +122,9 @@ typedef struct sl_replacement {
     sl_spirv early_spirv;
     bool needs_late_writes; /* it may discard, or read the depth attachment */
     bool hides_early_tests; /* the shader as written allows early tests, and `spirv` does not */
+
+    /* It asks for its subgroups' size, and the shader as written cannot tell what that is. */
+    bool wants_true_subgroups;
 
     sl_scratch counters; /* 64-bit totals, least significant byte first, one set per variant */
     sl_scratch guard;    /* one 32-bit word: 0, or the number of a loop that ran too long */

@@ -203,6 +203,28 @@ uint32_t sl_note_helpers(sl_builder *builder, const sl_flow *flow) {
     return flag;
 }
 
+bool sl_knows_of_subgroups(const sl_module *module) {
+    enum {
+        /* Newer than the oldest supported headers. */
+        COOPERATIVE_MATRIX = 6022,
+        QUAD_CONTROL = 5087,
+    };
+    SL_EACH_INSTRUCTION(each, module, SL_SECTION_CAPABILITIES) {
+        uint32_t capability = each->operands[0];
+        if ((capability >= SpvCapabilityGroupNonUniform &&
+             capability <= SpvCapabilityGroupNonUniformQuad) ||
+            capability == SpvCapabilityGroups || capability == SpvCapabilitySubgroupBallotKHR ||
+            capability == SpvCapabilitySubgroupVoteKHR ||
+            capability == SpvCapabilityGroupNonUniformPartitionedNV ||
+            capability == SpvCapabilityGroupNonUniformRotateKHR ||
+            capability == SpvCapabilityCooperativeMatrixNV || capability == COOPERATIVE_MATRIX ||
+            capability == QUAD_CONTROL) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void enable_subgroups(injector *inject) {
     sl_builder *builder = inject->builder;
     builder->module->version = SL_MAX(builder->module->version, SL_SPIRV_VERSION(1, 3));

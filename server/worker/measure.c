@@ -124,7 +124,9 @@ bool sl_measure_instrument(sl_arena *arena, const sl_shader *shader, const sl_de
     if (!plan) {
         return false;
     }
+    bool wants_true_subgroups = plan->executions_of && !sl_knows_of_subgroups(flow->module);
     *replacement = (sl_replacement){
+        .wants_true_subgroups = wants_true_subgroups,
         .counters = {.constant_id = sl_counters_inject(plan, device->int64_atomics),
                      .size = (uint32_t)sl_totals_size(plan->counters.count)},
     };

@@ -48,3 +48,8 @@ add_executable(window_app window_app.c)
 target_link_libraries(window_app PRIVATE app_kit PkgConfig::glfw)
 
 add_library(pretend_layer MODULE pretend_layer.c)
+
+file(GLOB discrete_sources CONFIGURE_DEPENDS discrete/*.c)
+add_library(discrete_layer MODULE ${discrete_sources})
+target_include_directories(discrete_layer PRIVATE .)
+target_include_directories(discrete_layer SYSTEM PRIVATE ${app_vulkan_INCLUDE_DIRS})

@@ -133,3 +133,21 @@ class User:
         """Loads the validation layer, with synchronisation checks, below Shadeline's."""
         self.env["VK_INSTANCE_LAYERS"] = "VK_LAYER_KHRONOS_validation"
         self.env["VK_LAYER_ENABLES"] = "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT"
+
+    def load_test_layer(self, name):
+        """Loads tests/apps/libNAME_layer.so below the layers that are loaded so far."""
+        layer = {"name": f"VK_LAYER_TEST_{name}", "type": "GLOBAL", "api_version": "1.3.0",
+                 "implementation_version": "1", "description": "",
+                 "library_path": str(BUILD / f"tests/apps/lib{name}_layer.so")}
+        self.write(f"data/vulkan/explicit_layer.d/{name}.json",
+                   json.dumps({"file_format_version": "1.2.0", "layer": layer}))
+        above = self.env.get("VK_INSTANCE_LAYERS")
+        # Some loaders order layers as they find them, and others as they are named.
+        self.env.update(XDG_DATA_DIRS=f"/usr/local/share:/usr/share:{self.folder / 'data'}",
+                        VK_INSTANCE_LAYERS=":".join(filter(None, [above, layer["name"]])))
+
+    def pretend_discrete(self, *words):
+        """Makes lavapipe a discrete GPU, with the traits that tests/apps/discrete lists. Call
+        validate() first."""
+        self.load_test_layer("discrete")
+        self.env["DISCRETE"] = " ".join(words)

@@ -41,13 +41,8 @@ def hungry(stage, vectors):
 
 def pretend(user):
     """Has the user's apps run on a Radeon that is not there."""
-    layer = {"name": "VK_LAYER_TEST_pretend", "type": "GLOBAL", "api_version": "1.3.0",
-             "implementation_version": "1", "description": "",
-             "library_path": str(BUILD / "tests/apps/libpretend_layer.so")}
-    user.write("data/vulkan/explicit_layer.d/pretend.json",
-               json.dumps({"file_format_version": "1.2.0", "layer": layer}))
-    user.env.update(XDG_DATA_HOME=str(user.folder / "data"), VK_INSTANCE_LAYERS=layer["name"],
-                    VK_ICD_FILENAMES=str(RADV), RADV_FORCE_FAMILY="navi21")
+    user.load_test_layer("pretend")
+    user.env.update(VK_ICD_FILENAMES=str(RADV), RADV_FORCE_FAMILY="navi21")
 
 
 def read_by_layer(user, stage, *arguments):

@@ -56,6 +56,7 @@ class Usage:
     devices: int = 1
     newer: bool = False  # needs the newer lavapipe
     optional: bool = False  # even that, or the headers, may lack what it needs
+    discrete: bool = False  # needs more queues than lavapipe has
     not_validated: str = ""
     unknown_structs: tuple = ()  # the validation layer's complaints about those newer than it
 
@@ -65,9 +66,9 @@ def draws(name, count, pushed=None, **options):
                  {"vertex": [3 * count], "fragment": [PIXELS * count]}, **options)
 
 
-def dispatches(name, count):
+def dispatches(name, count, **options):
     return Usage(name, lambda edit: line((PIXELS, 0, 0, 0, 0), words=dispatched(edit, count)),
-                 {"compute": [count]}, ("scene.comp",))
+                 {"compute": [count]}, ("scene.comp",), **options)
 
 
 def queried(picture, samples):
@@ -140,7 +141,8 @@ USAGES = [
 
     Usage("submit2"),
     Usage("idle-submissions"),
-    Usage("two-queues", optional=True),
+    Usage("two-queues", discrete=True),
+    dispatches("async-compute", 3 * 8, submissions=2, discrete=True),
     Usage("in-flight", submissions=3),
     Usage("wait-before-signal", submissions=3),
 
@@ -192,6 +194,8 @@ class Scenario:
             request.getfixturevalue("newer_lavapipe")
         if not usage.not_validated:
             user.validate()
+        if usage.discrete:
+            user.pretend_discrete()
         alone = user.execute(USAGE_APP, usage.name, "--frames", 2, status=None)
         if alone.returncode == UNSUPPORTED and usage.optional:
             pytest.skip(alone.stderr.strip())

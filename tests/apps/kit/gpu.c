@@ -88,10 +88,16 @@ static void choose_physical_device(kit_gpu *gpu, const kit_needs *needs) {
         kit_exit(KIT_EXIT_UNSUPPORTED, "the driver lacks Vulkan 1.%u",
                  VK_API_VERSION_MINOR(needs->version));
     }
-    VkQueueFamilyProperties family;
-    vkGetPhysicalDeviceQueueFamilyProperties(gpu->physical, &count, &family);
-    if (!(family.queueFlags & VK_QUEUE_GRAPHICS_BIT) || family.queueCount < needs->queues) {
+    VkQueueFamilyProperties families[2] = {0};
+    vkGetPhysicalDeviceQueueFamilyProperties(gpu->physical, &count, NULL);
+    count = count < KIT_COUNT(families) ? count : KIT_COUNT(families);
+    vkGetPhysicalDeviceQueueFamilyProperties(gpu->physical, &count, families);
+    if (!(families[0].queueFlags & VK_QUEUE_GRAPHICS_BIT) ||
+        families[0].queueCount < needs->queues) {
         kit_exit(KIT_EXIT_UNSUPPORTED, "the driver has too few graphics queues");
+    }
+    if (needs->compute_queue && !(families[1].queueFlags & VK_QUEUE_COMPUTE_BIT)) {
+        kit_exit(KIT_EXIT_UNSUPPORTED, "the driver has no second family of queues for compute");
     }
 }
 
@@ -118,16 +124,21 @@ static void ask_for_every_feature(const kit_gpu *gpu, uint32_t version, core_fea
 }
 
 static void create_device(kit_gpu *gpu, const kit_needs *needs) {
-    const VkDeviceQueueCreateInfo queues = {
-        .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
-        .queueCount = needs->queues ? needs->queues : 1,
-        .pQueuePriorities = (const float[KIT_MAX_QUEUES]){0},
+    const float priorities[KIT_MAX_QUEUES] = {0};
+    const VkDeviceQueueCreateInfo queues[] = {
+        {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+         .queueCount = needs->queues ? needs->queues : 1,
+         .pQueuePriorities = priorities},
+        {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+         .queueFamilyIndex = 1,
+         .queueCount = 1,
+         .pQueuePriorities = priorities},
     };
     VkDeviceCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
         .pNext = needs->chain,
-        .queueCreateInfoCount = 1,
-        .pQueueCreateInfos = &queues,
+        .queueCreateInfoCount = 1 + needs->compute_queue,
+        .pQueueCreateInfos = queues,
         .ppEnabledExtensionNames = needs->extensions,
         .pEnabledFeatures = needs->features,
     };
@@ -144,9 +155,14 @@ static void create_device(kit_gpu *gpu, const kit_needs *needs) {
         kit_exit(KIT_EXIT_UNSUPPORTED, "the driver lacks a feature");
     }
     kit_check(result, "vkCreateDevice");
-    for (uint32_t i = 0; i < queues.queueCount; i++) {
+    for (uint32_t i = 0; i < queues[0].queueCount; i++) {
         vkGetDeviceQueue(gpu->device, 0, i, &gpu->queues[i]);
     }
+    if (needs->compute_queue) {
+        vkGetDeviceQueue(gpu->device, 1, 0, &gpu->compute_queue);
+    }
+    /* Loaders such as volk ask for every function that they know, whatever the app's version. */
+    vkGetDeviceProcAddr(gpu->device, "vkCmdSetLineStipple");
 }
 
 kit_gpu *kit_gpu_create(const kit_needs *needs) {

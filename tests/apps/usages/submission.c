@@ -105,6 +105,45 @@ static void two_queues(scene *s) {
     submit_halves(s, s->gpu->queues[1], s->gpu->queues[0]);
 }
 
+static void record_dispatch(const scene *s, VkCommandBuffer commands, VkPipeline pipeline) {
+    kit_begin(commands, 0);
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+    scene_bind(s, commands, VK_PIPELINE_BIND_POINT_COMPUTE);
+    kit_barrier(commands, kit_compute_write, kit_compute_write);
+    vkCmdDispatch(commands, SCENE_GROUPS, 1, 1);
+    kit_barrier(commands, kit_compute_write, kit_host_read);
+    kit_end(commands);
+}
+
+/* Two families of queues run one pipeline at once, and the later submission is waited for first.
+ * Only the compute queue's words are shown. */
+static void async_compute(scene *s) {
+    scene_open(s, &(kit_needs){.compute_queue = true});
+    scene other = *s;
+    other.inputs = kit_inputs_create(s->gpu, s->inputs.storage.size);
+    const VkCommandPoolCreateInfo of_compute = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+                                                .queueFamilyIndex = 1};
+    VkCommandPool pool;
+    KIT_CREATE(s->gpu, CommandPool, &of_compute, &pool);
+    const VkFenceCreateInfo unsignalled = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
+    VkFence fence;
+    KIT_CREATE(s->gpu, Fence, &unsignalled, &fence);
+
+    VkComputePipelineCreateInfo info = scene_describe_compute(s);
+    VkPipeline pipeline = kit_compute_create(s->gpu, &info);
+    VkCommandBuffer early = kit_commands(s->gpu, pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY);
+    VkCommandBuffer late = kit_commands(s->gpu, s->gpu->pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY);
+    record_dispatch(s, early, pipeline);
+    record_dispatch(&other, late, pipeline);
+    const VkSubmitInfo batch = batch_of(&early);
+    while (kit_next_frame(s->loop)) {
+        KIT_CHECK(vkQueueSubmit(s->gpu->compute_queue, 1, &batch, fence));
+        kit_submit(s->gpu, 1, &late);
+        kit_wait(s->gpu, fence);
+        scene_show(s);
+    }
+}
+
 static VkCommandBuffer record_simultaneous(const scene *s) {
     VkCommandBuffer commands = kit_record(s->gpu, VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT);
     scene_begin_pass(s, commands);
@@ -168,6 +207,7 @@ const scenario submission_scenarios[] = {
     {"submit2", submit2},
     {"idle-submissions", idle_submissions},
     {"two-queues", two_queues},
+    {"async-compute", async_compute},
     {"in-flight", in_flight},
     {"wait-before-signal", wait_before_signal},
     {0},
