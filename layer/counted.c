@@ -179,9 +179,20 @@ void sl_job_reconsider(sl_gpu *gpu) {
     }
 }
 
+/* The server refuses a connection's requests past 256, and has workers for only a few at a time. */
+static bool may_ask_more(const sl_job *job) {
+    enum {
+        MOST_QUESTIONS = 64
+    };
+    size_t open = 0;
+    const sl_probe *probe;
+    DL_COUNT(job->asked_probes, probe, open);
+    return open < MOST_QUESTIONS;
+}
+
 const sl_app_instrument *sl_job_next_question(sl_arena *arena, uint32_t request) {
     sl_job *job = sl_layer.job;
-    sl_probe *probe = job ? sl_hold(arena, job->wanted_probes) : NULL;
+    sl_probe *probe = job && may_ask_more(job) ? sl_hold(arena, job->wanted_probes) : NULL;
     if (!probe) {
         return NULL;
     }
