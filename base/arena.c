@@ -165,6 +165,14 @@ void *sl_arena_copy(sl_arena *arena, const void *data, size_t size) {
     return size ? memcpy(copy, data, size) : copy;
 }
 
+size_t sl_arena_size(const sl_arena *arena) {
+    size_t size = 0;
+    for (const chunk *each = arena->chunks; each; each = each->next) {
+        size += each->capacity;
+    }
+    return size;
+}
+
 void sl_arena_defer(sl_arena *arena, void (*release)(void *), void *resource) {
     deferred *call = SL_NEW(arena, deferred);
     *call = (deferred){arena->deferred, release, resource};

@@ -37,6 +37,9 @@ void *sl_arena_allocate(sl_arena *arena, size_t count, size_t size)
 void *sl_arena_copy(sl_arena *arena, const void *data, size_t size)
     __attribute__((returns_nonnull));
 
+/* The bytes that its own allocations take, without what it holds or has been handed. */
+size_t sl_arena_size(const sl_arena *arena);
+
 /* Makes the arena the owner of something that it did not allocate. */
 void sl_arena_defer(sl_arena *arena, void (*release)(void *), void *resource);
 

@@ -15,6 +15,10 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+enum {
+    BACKLOG_GLANCE = 20, /* milliseconds */
+};
+
 static const char *setting(sl_arena *arena, const char *name) {
     const char *value = getenv(name);
     return value && *value ? sl_string_copy(arena, value) : NULL;
@@ -141,42 +145,54 @@ static int connect_to(const struct sockaddr *target, socklen_t size, double dead
     return -1;
 }
 
-static int connect_tcp(const sl_address *address, double deadline, const char **cause) {
+static int fail(const sl_address *address, sl_error_code code, const char *cause, sl_error *error) {
+    sl_error_set(error, code, "cannot reach a server at %s: %s", address->text, cause);
+    return -1;
+}
+
+static int connect_tcp(const sl_address *address, double deadline, sl_error *error) {
     struct addrinfo *found = NULL;
     struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
     int status = getaddrinfo(address->host, address->port, &hints, &found);
     if (status != 0) {
-        *cause = gai_strerror(status);
-        return -1;
+        return fail(address, SL_ERROR_CONNECTION, gai_strerror(status), error);
     }
     int connection = -1;
+    int cause = 0;
     for (struct addrinfo *next = found; next && connection < 0; next = next->ai_next) {
         connection = connect_to(next->ai_addr, next->ai_addrlen, deadline);
-        *cause = strerror(errno);
+        cause = errno;
     }
     freeaddrinfo(found);
-    if (connection >= 0) {
-        setsockopt(connection, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
-        setsockopt(connection, SOL_SOCKET, SO_KEEPALIVE, &(int){1}, sizeof(int));
+    if (connection < 0) {
+        return fail(address, SL_ERROR_CONNECTION, strerror(cause), error);
     }
+    setsockopt(connection, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    setsockopt(connection, SOL_SOCKET, SO_KEEPALIVE, &(int){1}, sizeof(int));
     return connection;
 }
 
-static int connect_unix(const sl_address *address, double deadline, const char **cause) {
+/* EAGAIN means a server whose backlog is full, and nothing tells when it has room again. */
+static int connect_unix(const sl_address *address, double deadline, sl_error *error) {
     struct sockaddr_un target = {.sun_family = AF_UNIX};
     memcpy(target.sun_path, address->text, SL_MIN(strlen(address->text), sizeof target.sun_path));
-    int connection = connect_to((struct sockaddr *)&target, sizeof target, deadline);
-    *cause = strerror(errno);
-    return connection;
+    for (;;) {
+        int connection = connect_to((struct sockaddr *)&target, sizeof target, deadline);
+        if (connection >= 0) {
+            return connection;
+        }
+        if (errno != EAGAIN) {
+            return fail(address, SL_ERROR_CONNECTION, strerror(errno), error);
+        }
+        if (sl_clock_now() >= deadline) {
+            return fail(address, SL_ERROR_TIMEOUT, "it takes no connections; is it stopped?",
+                        error);
+        }
+        poll(NULL, 0, BACKLOG_GLANCE);
+    }
 }
 
 int sl_address_connect(const sl_address *address, double deadline, sl_error *error) {
-    const char *cause = "";
-    int connection = address->host ? connect_tcp(address, deadline, &cause)
-                                   : connect_unix(address, deadline, &cause);
-    if (connection < 0) {
-        sl_error_set(error, SL_ERROR_CONNECTION, "cannot reach a server at %s: %s", address->text,
-                     cause);
-    }
-    return connection;
+    return address->host ? connect_tcp(address, deadline, error)
+                         : connect_unix(address, deadline, error);
 }

@@ -8,11 +8,19 @@ enum {
     IDLE_CAPACITY = 1 << 20, /* a reader keeps no more than this after a large message */
 };
 
-void sl_framing_reader_feed(sl_framing_reader *reader, const void *bytes, size_t size) {
+void sl_framing_reader_shrink(sl_framing_reader *reader) {
     size_t pending = reader->end - reader->start;
-    if (!pending && reader->capacity > IDLE_CAPACITY) {
-        sl_framing_reader_free(reader);
+    if (reader->capacity > IDLE_CAPACITY && pending < reader->capacity / 4) {
+        memmove(reader->data, reader->data + reader->start, pending);
+        reader->data = sl_reallocate(reader->data, pending, 1);
+        reader->start = 0;
+        reader->end = reader->capacity = pending;
     }
+}
+
+void sl_framing_reader_feed(sl_framing_reader *reader, const void *bytes, size_t size) {
+    sl_framing_reader_shrink(reader);
+    size_t pending = reader->end - reader->start;
     if (reader->start) {
         memmove(reader->data, reader->data + reader->start, pending);
     }

@@ -26,7 +26,10 @@ typedef enum sl_framing_status {
 
 void sl_framing_reader_feed(sl_framing_reader *reader, const void *bytes, size_t size);
 
-/* Takes the next body, which stays valid until the next feed. */
+/* Lets go of the room that a large message took. Feeding does so too. */
+void sl_framing_reader_shrink(sl_framing_reader *reader);
+
+/* Takes the next body, which stays valid until either of those. */
 sl_framing_status sl_framing_reader_next(sl_framing_reader *reader, sl_bytes *body,
                                          sl_error *error);
 

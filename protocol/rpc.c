@@ -27,6 +27,7 @@ bool sl_message_parse(sl_arena *arena, sl_bytes body, sl_message *message, sl_er
     }
     const cJSON *id = member(json, "id");
     *message = (sl_message){
+        .whole = json,
         .id = cJSON_IsNumber(id) || cJSON_IsString(id) ? id : NULL,
         .method = cJSON_GetStringValue(member(json, "method")),
         .params = member(json, "params"),
@@ -55,6 +56,20 @@ bool sl_message_answers(const sl_message *message, uint32_t id) {
     return message->kind == SL_MESSAGE_RESPONSE && cJSON_GetNumberValue(message->id) == id;
 }
 
+static void read_error(const sl_message *message, sl_error *error) {
+    const char *kind = cJSON_GetStringValue(member(member(message->error, "data"), "kind"));
+    const char *text = cJSON_GetStringValue(member(message->error, "message"));
+    sl_error_set(error, sl_error_from_name(kind), "%s", text ? text : "the request failed");
+}
+
+bool sl_message_is_refusal(const sl_message *message, sl_error *error) {
+    bool refusal = message->kind == SL_MESSAGE_RESPONSE && !message->id && message->error;
+    if (refusal) {
+        read_error(message, error);
+    }
+    return refusal;
+}
+
 bool sl_message_params(sl_arena *arena, const sl_message *message, const sl_method *method,
                        void *params, sl_error *error) {
     return !method->params ||
@@ -65,9 +80,8 @@ bool sl_message_params(sl_arena *arena, const sl_message *message, const sl_meth
 bool sl_message_result(sl_arena *arena, const sl_message *message, const sl_method *method,
                        void *result, sl_error *error) {
     if (message->error) {
-        const char *kind = cJSON_GetStringValue(member(member(message->error, "data"), "kind"));
-        const char *text = cJSON_GetStringValue(member(message->error, "message"));
-        return SL_FAIL(error, sl_error_from_name(kind), "%s", text ? text : "the request failed");
+        read_error(message, error);
+        return false;
     }
     return !method->result ||
            sl_json_decode(arena, method->result, message->result, result, error) ||

@@ -19,6 +19,7 @@ typedef enum sl_message_kind {
 
 typedef struct sl_message {
     sl_message_kind kind;
+    const cJSON *whole;
     const cJSON *id;
     const char *method;
     const cJSON *params;
@@ -34,6 +35,10 @@ bool sl_message_calls(const sl_message *message, const sl_method *method);
 
 /* Whether the message answers the request with this id. */
 bool sl_message_answers(const sl_message *message, uint32_t id);
+
+/* Whether the message is an error that answers no request, as a server's last words are. If so,
+ * fills `error` with it. */
+bool sl_message_is_refusal(const sl_message *message, sl_error *error);
 
 bool sl_message_params(sl_arena *arena, const sl_message *message, const sl_method *method,
                        void *params, sl_error *error);

@@ -2,7 +2,7 @@ add_subdirectory(frame)
 include(worker/measure.cmake)
 
 sl_part(server
-    SOURCES apps.c layout.c server.c session.c
+    SOURCES apps.c layout.c limits.c server.c session.c
             calibrate/calibrate.c calibrate/kernels.c calibrate/trials.c
             jobs/analyze.c jobs/budget.c jobs/check.c jobs/context.c jobs/count.c
             jobs/count_reports.c jobs/count_wording.c jobs/edit_fit.c jobs/edit_install.c jobs/draft.c
@@ -14,12 +14,13 @@ sl_part(server
             jobs/half/verdicts.c
             jobs/meter.c jobs/monitor/costs.c jobs/monitor/monitor.c jobs/monitor/samples.c
             jobs/monitor/split.c
-            loop/listener.c loop/peer.c loop/task.c
+            loop/ledger.c loop/listener.c loop/peer.c loop/task.c
             sources/binding.c sources/glob.c sources/library.c sources/notifier.c sources/project.c
             sources/recipe.c sources/reload.c sources/scan.c sources/trust.c sources/watch.c
             worker/build.c worker/external.c worker/find.c worker/fit.c worker/half_messages.c
             worker/half_source.c worker/half_work.c worker/heat_work.c worker/inputs.c
-            worker/lines.c worker/main.c worker/messages.c worker/model_store.c worker/pool.c
+            worker/lines.c worker/main.c worker/messages.c worker/model_store.c
+            worker/confine.c worker/pool.c worker/process.c
     USES sl_frame sl_measure sl_compiler sl_protocol sl_report PkgConfig::uv)
 
 add_executable(shadeline

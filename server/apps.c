@@ -135,7 +135,7 @@ bool sl_survey_take(sl_server *server, sl_arena *arena, const char *wanted, doub
                          survey,
                          asked > 1 ? SL_MIN(deadline, sl_clock_now() + survey_patience) : deadline,
                          {0}};
-    if (!sl_task_for_each(asked, question, &state, error)) {
+    if (!sl_task_for_all(asked, question, &state, error)) {
         return false;
     }
     survey->views.count = 0;

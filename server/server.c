@@ -73,12 +73,19 @@ static bool open_doors(lifetime *life, sl_error *error) {
 }
 
 bool sl_server_run(const sl_address *address, const sl_serve_options *options, sl_error *error) {
+    sl_limits limits;
+    if (!sl_limits_find(&limits, error)) {
+        return false;
+    }
+    sl_task_limit_helpers(limits.requests);
     sl_arena *arena = sl_arena_create();
     lifetime *life = SL_NEW(arena, lifetime);
     sl_server *server = &life->server;
     *server = (sl_server){.arena = arena,
                           .address = *address,
                           .layout = sl_layout_find(arena),
+                          .limits = limits,
+                          .ledger.limits = &server->limits,
                           .started = sl_clock_now(),
                           .last_visit = sl_clock_now()};
     server->library = sl_library_create(arena, &server->pool);
@@ -89,7 +96,7 @@ bool sl_server_run(const sl_address *address, const sl_serve_options *options, s
     bool listening = open_doors(life, error);
     if (listening) {
         options->listening(address, options->until_idle);
-        sl_pool_open(&server->pool, &server->loop);
+        sl_pool_open(&server->pool, &server->loop, &server->limits);
     } else {
         stop(life);
     }

@@ -4,11 +4,8 @@
 
 #include "protocol/address.h"
 #include "server/layout.h"
+#include "server/loop/ledger.h"
 #include "server/worker/pool.h"
-
-enum {
-    SL_CONNECTION_LIMIT = 256,
-};
 
 typedef struct sl_server sl_server;
 
@@ -17,7 +14,9 @@ typedef struct sl_session {
     sl_server *server;
     sl_peer *peer;
     sl_hello hello; /* `name` and `directory` are never NULL once it has been said */
-    bool remote;    /* it came over TCP */
+    bool greeted;
+    bool remote;       /* it came over TCP */
+    sl_signal changed; /* it has been greeted, or closed */
     struct sl_app *app;
     struct sl_session *prev, *next;
 } sl_session;
@@ -27,6 +26,8 @@ struct sl_server {
     uv_loop_t loop;
     sl_address address;
     sl_layout layout;
+    sl_limits limits;
+    sl_ledger ledger;
     sl_pool pool;
     double started;
     sl_session *sessions;

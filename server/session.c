@@ -65,11 +65,29 @@ static bool is_token(const char *guess, const char *token) {
     return !difference;
 }
 
+static size_t count_sessions(const sl_server *server, bool greeted) {
+    size_t count = 0;
+    const sl_session *session;
+    DL_FOREACH (server->sessions, session) {
+        count += session->greeted == greeted;
+    }
+    return count;
+}
+
+static bool refuse_for_room(const sl_server *server, sl_error *error) {
+    return SL_FAIL(error, SL_ERROR_LIMIT,
+                   "the server has its limit of %zu connections; close some apps or editors",
+                   server->limits.connections);
+}
+
 static bool admit(const sl_server *server, const sl_hello *hello, sl_error *error) {
     if (server->address.host &&
         !is_token(hello->token ? hello->token : "", server->address.token)) {
         return SL_FAIL(error, SL_ERROR_DENIED,
                        "the token is wrong; set SHADELINE_TOKEN to the server's");
+    }
+    if (count_sessions(server, true) >= server->limits.connections) {
+        return refuse_for_room(server, error);
     }
     return hello->protocol == SL_PROTOCOL_VERSION ||
            SL_FAIL(error, SL_ERROR_VERSION,
@@ -88,7 +106,9 @@ static bool initialize(sl_request *request, sl_error *error) {
     sl_json_clone(peer->arena, &sl_hello_type, request->params, hello);
     hello->name = hello->name ? hello->name : "unnamed";
     hello->directory = hello->directory && hello->directory[0] == '/' ? hello->directory : "/";
-    peer->reader.body_limit = SL_FRAMING_BODY_LIMIT;
+    session->greeted = true;
+    sl_signal_raise(&session->changed);
+    peer->reader.body_limit = session->server->limits.message;
     peer->unrouted = NULL;
     peer->routes = hello->role == SL_ROLE_APP ? app_routes : client_routes;
 
@@ -111,6 +131,7 @@ static void on_close(sl_peer *peer) {
     sl_session *session = peer->owner;
     sl_server *server = session->server;
     DL_DELETE(server->sessions, session);
+    sl_signal_raise(&session->changed);
     if (session->app) {
         sl_signal_raise(&session->app->stirred);
         sl_count_stir(session->app);
@@ -123,29 +144,41 @@ static void on_close(sl_peer *peer) {
     sl_signal_raise(&server->session_ended);
 }
 
-/* Without this, peers that never show a token could use up the connections. */
 static void drop_if_silent(void *data) {
     sl_session *session = data;
-    sl_arena *arena = sl_arena_create();
-    sl_arena_hold(arena, session->peer->arena);
+    sl_arena *holder = sl_arena_create();
+    sl_arena_hold(holder, session->peer->arena);
+    double deadline = sl_clock_now() + HELLO_TIME_LIMIT;
     sl_error error;
-    sl_task_sleep(sl_clock_now() + HELLO_TIME_LIMIT, &error);
-    if (session->peer->routes == stranger_routes) {
-        sl_peer_close(session->peer);
+    while (!session->greeted && !session->peer->closed &&
+           sl_signal_wait(&session->changed, deadline, &error)) {
     }
-    sl_arena_destroy(arena);
+    if (!session->greeted) {
+        sl_error_set(&error, SL_ERROR_LIMIT, "the handshake must come within %d seconds",
+                     HELLO_TIME_LIMIT);
+        sl_peer_refuse(session->peer, &error);
+    }
+    sl_arena_destroy(holder);
+}
+
+/* Peers that never shake hands must not keep others out, so the one that has had longest gives way.
+ * It is closed at once, since the loop accepts all that wait before it turns. */
+static void make_room_for_stranger(sl_server *server) {
+    if (count_sessions(server, false) >= server->limits.connections) {
+        sl_session *oldest;
+        DL_SEARCH_SCALAR(server->sessions, oldest, greeted, false);
+        sl_error error;
+        refuse_for_room(server, &error);
+        sl_peer_refuse(oldest->peer, &error);
+        sl_peer_close(oldest->peer);
+    }
 }
 
 void sl_session_accept(void *server, sl_peer *peer) {
+    make_room_for_stranger(server);
     sl_session *session = SL_NEW(peer->arena, sl_session);
     *session = (sl_session){.server = server, .peer = peer, .remote = peer->handle.type == UV_TCP};
-    size_t count = 0;
-    const sl_session *other;
-    DL_COUNT(session->server->sessions, other, count);
-    if (count >= SL_CONNECTION_LIMIT) {
-        sl_peer_close(peer);
-        return;
-    }
+    sl_ledger_enter(&session->server->ledger, peer);
     peer->owner = session;
     peer->on_close = on_close;
     peer->routes = stranger_routes;

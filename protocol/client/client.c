@@ -18,6 +18,12 @@ static bool send_message(sl_client *client, const sl_method *method, const void 
     sl_bytes frame = answered ? sl_rpc_request(arena, ++client->channel.last_id, method, params)
                               : sl_rpc_notification(arena, method, params);
     bool sent = sl_channel_send(&client->channel, frame, sl_clock_now() + PATIENCE, error);
+    /* A server that has hung up in the middle of the message may have said why. */
+    sl_message last;
+    sl_error ignored;
+    while (!sent && sl_channel_receive(&client->channel, arena, 0, &last, &ignored) &&
+           !sl_message_is_refusal(&last, error)) {
+    }
     sl_arena_destroy(arena);
     return sent;
 }
@@ -42,6 +48,9 @@ bool sl_client_call(sl_client *client, sl_arena *arena, const sl_method *method,
     while (sl_channel_receive(&client->channel, arena, deadline, &message, error)) {
         if (sl_message_answers(&message, id)) {
             return sl_message_result(arena, &message, method, result, error);
+        }
+        if (sl_message_is_refusal(&message, error)) {
+            return false;
         }
         if (message.kind == SL_MESSAGE_NOTIFICATION && client->notified) {
             client->notified(client->context, arena, &message);

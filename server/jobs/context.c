@@ -79,8 +79,8 @@ static bool find(sl_context *context, sl_find_mode mode, const char *path,
         return false;
     }
     add_notes(context, found->notes);
-    *sources = sl_sources_from(context->arena, context->server->library, found, &context->scope);
-    return true;
+    return sl_sources_from(context->arena, context->server->library, found, &context->scope,
+                           sources, error);
 }
 
 sl_sources sl_context_find_project(sl_context *context) {

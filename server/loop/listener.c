@@ -7,10 +7,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum {
-    BACKLOG = 128,
-};
-
 static void on_connection(uv_stream_t *stream, int status) {
     if (status != 0) {
         return;
@@ -42,7 +38,7 @@ static bool listen_tcp(sl_listener *listener, const sl_address *address, sl_erro
         uv_freeaddrinfo(lookup.addrinfo);
     }
     return check(status, address, error) &&
-           check(uv_listen(&listener->stream, BACKLOG, on_connection), address, error);
+           check(uv_listen(&listener->stream, SOMAXCONN, on_connection), address, error);
 }
 
 /* Two servers that start together must not take each other's socket for a stale one. The lock is
@@ -68,9 +64,11 @@ static bool clear_stale_socket(const sl_address *address, sl_error *error) {
                        address->text);
     }
     sl_error refusal;
-    int connection = sl_address_connect(address, sl_clock_now() + 1, &refusal);
+    int connection = sl_address_connect(address, 0, &refusal);
     if (connection >= 0) {
         close(connection);
+    }
+    if (connection >= 0 || refusal.code == SL_ERROR_TIMEOUT) {
         return SL_FAIL(error, SL_ERROR_SYSTEM, "a server is already running at %s", address->text);
     }
     unlink(address->text);
@@ -85,7 +83,7 @@ static bool listen_unix(sl_listener *listener, const sl_address *address, sl_err
     mode_t usual = umask(077);
     bool listening = clear_stale_socket(address, error) &&
                      check(uv_pipe_bind(&listener->pipe, address->text), address, error) &&
-                     check(uv_listen(&listener->stream, BACKLOG, on_connection), address, error);
+                     check(uv_listen(&listener->stream, SOMAXCONN, on_connection), address, error);
     umask(usual);
     close(folder);
     return listening;

@@ -2,8 +2,21 @@
 
 #include "base/log.h"
 #include "protocol/common.h"
+#include "server/loop/ledger.h"
 
+#include <string.h>
 #include <utlist.h>
+
+enum {
+    FRAME_OVERHEAD = 1024, /* about what the arena of even the smallest frame takes */
+};
+
+/* A frame on its way out. */
+typedef struct sending {
+    uv_write_t write;
+    sl_arena *arena;
+    size_t weight;
+} sending;
 
 /* A request of ours that waits for its answer. It lives on the waiting task's stack. */
 typedef struct sl_call {
@@ -20,6 +33,7 @@ typedef struct sl_served {
     sl_request request;
     const sl_route *route;
     sl_task *task;
+    size_t weight;
     struct sl_served *prev, *next;
 } sl_served;
 
@@ -28,21 +42,31 @@ typedef struct sl_served {
 static void on_written(uv_write_t *write, int status) {
     /* A failure is left for the reader to find: the other side's last words may still be unread. */
     (void)status;
-    sl_arena_destroy(write->data);
+    const sending *sent = write->data;
+    sl_peer *peer = write->handle->data;
+    peer->queued_bytes -= sent->weight;
+    sl_arena_destroy(sent->arena);
+}
+
+static bool is_open(const sl_peer *peer) {
+    return !peer->closed && !peer->refusal.code;
 }
 
 /* Takes over the arena, which owns the frame. */
-static void send_frame(sl_peer *peer, sl_arena *arena, sl_bytes frame) {
-    if (!peer->closed && uv_stream_get_write_queue_size(&peer->stream) > SL_PEER_QUEUE_LIMIT) {
-        sl_log_warning("dropped a connection that has stopped reading");
-        sl_peer_close(peer);
-    }
-    uv_write_t *write = SL_NEW(arena, uv_write_t);
-    write->data = arena;
+static void write_frame(sl_peer *peer, sl_arena *arena, sl_bytes frame) {
+    sending *sent = SL_NEW(arena, sending);
+    *sent = (sending){.write.data = sent, .arena = arena, .weight = frame.size + FRAME_OVERHEAD};
     uv_buf_t buffer = uv_buf_init((char *)frame.data, (unsigned)frame.size);
-    if (peer->closed || uv_write(write, &peer->stream, &buffer, 1, on_written) != 0) {
+    if (is_open(peer) && uv_write(&sent->write, &peer->stream, &buffer, 1, on_written) == 0) {
+        peer->queued_bytes += sent->weight;
+    } else {
         sl_arena_destroy(arena);
     }
+}
+
+static void send_frame(sl_peer *peer, sl_arena *arena, sl_bytes frame) {
+    write_frame(peer, arena, frame);
+    sl_ledger_review(peer);
 }
 
 static void send_error(sl_peer *peer, const cJSON *id, const sl_error *error) {
@@ -85,10 +109,17 @@ bool sl_peer_call_with_grace(sl_peer *peer, sl_arena *arena, const sl_method *me
     if (!sl_task_is_wanted(error)) {
         return false;
     }
-    sl_call call = {.id = ++peer->last_id, .arena = sl_arena_create()};
-    sl_arena_hold(call.arena, peer->arena);
     sl_arena *sent = sl_arena_create();
-    send_frame(peer, sent, sl_rpc_request(sent, call.id, method, params));
+    sl_bytes frame = sl_rpc_request(sent, ++peer->last_id, method, params);
+    if (frame.size > SL_FRAMING_BODY_LIMIT) {
+        sl_arena_destroy(sent);
+        return SL_FAIL(error, SL_ERROR_LIMIT,
+                       "\"%s\" needs a message larger than the limit of %d MiB", method->name,
+                       SL_FRAMING_BODY_LIMIT >> 20);
+    }
+    sl_call call = {.id = peer->last_id, .arena = sl_arena_create()};
+    sl_arena_hold(call.arena, peer->arena);
+    send_frame(peer, sent, frame);
 
     DL_APPEND(peer->calls, &call);
     bool answered = await_answer(peer, &call, deadline, grace, error);
@@ -125,6 +156,8 @@ static void serve(void *data) {
     served->task = sl_task_running();
     DL_APPEND(peer->served, served);
     peer->served_count++;
+    peer->kept_bytes += served->weight;
+    sl_task_set_origin(peer);
 
     sl_error error;
     bool done = served->route->handle(request, &error);
@@ -136,6 +169,7 @@ static void serve(void *data) {
         send_error(peer, request->id, &error);
     }
 
+    peer->kept_bytes -= served->weight;
     peer->served_count--;
     DL_DELETE(peer->served, served);
     if (request->last) {
@@ -162,15 +196,21 @@ static void *room_for(sl_arena *arena, const sl_type *type) {
     return type ? sl_arena_allocate(arena, 1, type->size) : NULL;
 }
 
+/* About the memory that JSON takes, parsed and then decoded. */
+static size_t weigh(const cJSON *json) {
+    size_t weight = 2 * sizeof *json + (json->string ? strlen(json->string) : 0) +
+                    (json->valuestring ? 2 * strlen(json->valuestring) : 0);
+    for (const cJSON *child = json->child; child; child = child->next) {
+        weight += weigh(child);
+    }
+    return weight;
+}
+
 static bool start_serving(sl_peer *peer, sl_arena *arena, const sl_message *message,
                           sl_error *error) {
     const sl_route *route = find_route(peer, message, error);
-    if (!route) {
+    if (!route || !sl_ledger_admits_request(peer, error)) {
         return false;
-    }
-    if (peer->served_count >= SL_PEER_REQUEST_LIMIT) {
-        return SL_FAIL(error, SL_ERROR_LIMIT, "a connection may have %d requests open at once",
-                       SL_PEER_REQUEST_LIMIT);
     }
     void *params = room_for(arena, route->method->params);
     if (!sl_message_params(arena, message, route->method, params, error)) {
@@ -178,6 +218,7 @@ static bool start_serving(sl_peer *peer, sl_arena *arena, const sl_message *mess
     }
     sl_served *served = SL_NEW(arena, sl_served);
     served->route = route;
+    served->weight = weigh(message->whole);
     served->request = (sl_request){.peer = peer,
                                    .arena = sl_arena_create(),
                                    .id = message->id,
@@ -238,20 +279,19 @@ static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
         return;
     }
     sl_framing_reader_feed(&peer->reader, buffer->base, (size_t)size);
-    while (!peer->closed) {
+    for (sl_framing_status status = SL_FRAMING_READY;
+         status == SL_FRAMING_READY && is_open(peer);) {
         sl_bytes body;
         sl_error error;
-        sl_framing_status status = sl_framing_reader_next(&peer->reader, &body, &error);
-        if (status == SL_FRAMING_INCOMPLETE) {
-            return;
-        }
+        status = sl_framing_reader_next(&peer->reader, &body, &error);
         if (status == SL_FRAMING_READY) {
             take_message(peer, body);
-        } else {
-            send_error(peer, NULL, &error);
-            sl_peer_close(peer);
+        } else if (status == SL_FRAMING_BROKEN) {
+            sl_peer_refuse(peer, &error);
         }
     }
+    sl_framing_reader_shrink(&peer->reader);
+    sl_ledger_review(peer);
 }
 
 /* Lifetime. */
@@ -296,8 +336,33 @@ void sl_peer_close(sl_peer *peer) {
     DL_FOREACH (peer->served, served) {
         sl_task_cancel(served->task);
     }
+    sl_ledger_leave(peer);
     if (peer->on_close) {
         peer->on_close(peer);
     }
     uv_close(&peer->handle, on_closed);
+}
+
+static void close_soon(void *data) {
+    sl_peer *peer = data;
+    sl_arena *holder = sl_arena_create();
+    sl_arena_hold(holder, peer->arena);
+    sl_error ignored;
+    sl_task_sleep(0, &ignored);
+    sl_peer_close(peer);
+    sl_arena_destroy(holder);
+}
+
+void sl_peer_refuse(sl_peer *peer, const sl_error *why) {
+    if (!is_open(peer)) {
+        return;
+    }
+    if (peer->queued_bytes) { /* it may never get to read why */
+        sl_log_warning("closed a connection: %s", why->message);
+    }
+    sl_arena *arena = sl_arena_create();
+    write_frame(peer, arena, sl_rpc_error(arena, NULL, why));
+    peer->refusal = *why;
+    uv_read_stop(&peer->stream);
+    sl_task_start(peer->handle.loop, close_soon, peer);
 }

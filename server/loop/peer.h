@@ -8,11 +8,6 @@
 #include "protocol/rpc.h"
 #include "server/loop/task.h"
 
-enum {
-    SL_PEER_REQUEST_LIMIT = 256,     /* being handled at once */
-    SL_PEER_QUEUE_LIMIT = 512 << 20, /* bytes that the other side has yet to read */
-};
-
 typedef struct sl_peer sl_peer;
 
 typedef struct sl_request {
@@ -39,6 +34,7 @@ struct sl_peer {
     };
     sl_framing_reader reader;
     bool closed;
+    sl_error refusal; /* its code is set from the moment that the peer has been refused */
 
     /* For the owner to set. */
     const sl_route *routes; /* ended by one without a method; may be NULL */
@@ -50,6 +46,10 @@ struct sl_peer {
     struct sl_call *calls;
     struct sl_served *served;
     size_t served_count;
+    size_t kept_bytes;   /* for its open requests, and what else its owner keeps for it */
+    size_t queued_bytes; /* that it has yet to read */
+    struct sl_ledger *ledger;
+    sl_peer *prev, *next; /* in that */
 };
 
 /* A peer with an unconnected stream, to be accepted or spawned into and then started. */
@@ -59,6 +59,10 @@ void sl_peer_start(sl_peer *peer);
 /* Fails the calls that wait, cancels the handlers, and calls on_close. Closing twice is harmless.
  */
 void sl_peer_close(sl_peer *peer);
+
+/* Tells the peer why, as far as it still reads, and closes it on the loop's next turn. So unlike
+ * closing, this and sending are safe while going through a list that on_close changes. */
+void sl_peer_refuse(sl_peer *peer, const sl_error *why);
 
 void sl_peer_notify(sl_peer *peer, const sl_method *method, const void *params);
 

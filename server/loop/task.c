@@ -13,6 +13,7 @@ struct sl_task {
     sl_fiber *fiber;
     uv_timer_t alarm; /* the only thing that resumes a waiting task */
     bool cancelled;
+    const void *origin;
     sl_task *prev, *next;
 };
 
@@ -60,6 +61,7 @@ static void suspend(double deadline) {
 void sl_task_start(uv_loop_t *loop, void (*run)(void *data), void *data) {
     sl_task *task = sl_allocate(1, sizeof *task);
     task->fiber = sl_fiber_create(run, data);
+    task->origin = running ? running->origin : NULL;
     uv_timer_init(loop, &task->alarm);
     task->alarm.data = task;
     DL_APPEND(tasks, task);
@@ -68,6 +70,14 @@ void sl_task_start(uv_loop_t *loop, void (*run)(void *data), void *data) {
 
 sl_task *sl_task_running(void) {
     return running;
+}
+
+const void *sl_task_origin(void) {
+    return running->origin;
+}
+
+void sl_task_set_origin(const void *origin) {
+    running->origin = origin;
 }
 
 void sl_task_cancel(sl_task *task) {
@@ -95,22 +105,13 @@ bool sl_task_sleep(double deadline, sl_error *error) {
     return sl_task_is_wanted(error);
 }
 
+/* Signals, locks and gates. */
+
 void sl_signal_raise(sl_signal *signal) {
     sl_waiter *waiter;
     DL_FOREACH (signal->waiters, waiter) {
         waiter->woken = true;
         wake(waiter->task);
-    }
-}
-
-void sl_signal_raise_one(sl_signal *signal) {
-    sl_waiter *waiter;
-    DL_FOREACH (signal->waiters, waiter) {
-        if (!waiter->woken) {
-            waiter->woken = true;
-            wake(waiter->task);
-            return;
-        }
     }
 }
 
@@ -150,41 +151,91 @@ void sl_lock_release(sl_lock *lock) {
     sl_signal_raise(&lock->released);
 }
 
+/* Whoever leaves hands its place to the first in line, so nobody can slip in between. */
+void sl_gate_leave(sl_gate *gate) {
+    sl_waiter *first = gate->line;
+    if (!first) {
+        gate->inside--;
+        return;
+    }
+    DL_DELETE(gate->line, first);
+    first->woken = true;
+    wake(first->task);
+}
+
+bool sl_gate_enter(sl_gate *gate, size_t room, sl_error *error) {
+    if (gate->inside < room) {
+        gate->inside++;
+        return true;
+    }
+    sl_waiter waiter = {.task = running};
+    DL_APPEND(gate->line, &waiter);
+    while (!waiter.woken && !running->cancelled) {
+        suspend(SL_NEVER);
+    }
+    if (!waiter.woken) {
+        DL_DELETE(gate->line, &waiter);
+    } else if (running->cancelled) {
+        sl_gate_leave(gate);
+    }
+    return sl_task_is_wanted(error);
+}
+
+/* Crews. */
+
+typedef struct member {
+    sl_task *task;
+    struct member *prev, *next;
+} member;
+
 typedef struct crew {
-    void (*step)(void *context, size_t index);
+    sl_step *step;
     void *context;
     size_t next;
     size_t count;
-    sl_task *members[CREW_SIZE];
-    size_t hired;
-    size_t working;
+    member *members;
     sl_signal left;
 } crew;
 
+static size_t helpers;
+static size_t most_helpers = SIZE_MAX;
+
+void sl_task_limit_helpers(size_t most) {
+    most_helpers = most;
+}
+
 static void work_in_crew(void *data) {
     crew *team = data;
-    size_t seat = team->hired++;
-    team->members[seat] = running;
-    team->working++;
+    member self = {.task = running};
+    DL_APPEND(team->members, &self);
+    helpers++;
     while (team->next < team->count && !running->cancelled) {
         team->step(team->context, team->next++);
     }
-    team->members[seat] = NULL;
-    team->working--;
+    helpers--;
+    DL_DELETE(team->members, &self);
     sl_signal_raise(&team->left);
 }
 
-bool sl_task_for_each(size_t count, void (*step)(void *context, size_t index), void *context,
-                      sl_error *error) {
-    crew team = {.step = step, .context = context, .count = count};
-    while (team.hired < CREW_SIZE && team.next < count && !running->cancelled) {
-        sl_task_start(running->alarm.loop, work_in_crew, &team);
+static bool run_crew(crew *team, size_t size, sl_error *error) {
+    for (size_t hired = 0; hired < size && team->next < team->count && !running->cancelled &&
+                           (!hired || helpers < most_helpers);
+         hired++) {
+        sl_task_start(running->alarm.loop, work_in_crew, team);
     }
-    while (team.working) {
-        for (size_t seat = 0; running->cancelled && seat < team.hired; seat++) {
-            sl_task_cancel(team.members[seat]);
+    while (team->members) {
+        for (member *each = team->members; each && running->cancelled; each = each->next) {
+            sl_task_cancel(each->task);
         }
-        sl_signal_wait_anyway(&team.left, SL_NEVER);
+        sl_signal_wait_anyway(&team->left, SL_NEVER);
     }
     return sl_task_is_wanted(error);
+}
+
+bool sl_task_for_each(size_t count, sl_step *step, void *context, sl_error *error) {
+    return run_crew(&(crew){.step = step, .context = context, .count = count}, CREW_SIZE, error);
+}
+
+bool sl_task_for_all(size_t count, sl_step *step, void *context, sl_error *error) {
+    return run_crew(&(crew){.step = step, .context = context, .count = count}, count, error);
 }

@@ -20,6 +20,11 @@ void sl_task_start(uv_loop_t *loop, void (*run)(void *data), void *data);
 /* Valid until that task's function returns. */
 sl_task *sl_task_running(void);
 
+/* For whom the running task works, so that workers can be shared fairly. It is only ever compared.
+ * A new task has that of the task that starts it, or else NULL. */
+const void *sl_task_origin(void);
+void sl_task_set_origin(const void *origin);
+
 /* NULL is allowed. */
 void sl_task_cancel(sl_task *task);
 void sl_task_cancel_all(void);
@@ -38,9 +43,6 @@ typedef struct sl_signal {
 /* Wakes all that wait, on a later turn of the loop. */
 void sl_signal_raise(sl_signal *signal);
 
-/* Wakes the task that has waited longest, of those not woken yet. */
-void sl_signal_raise_one(sl_signal *signal);
-
 /* May return early, so wait in a loop around a condition. */
 bool sl_signal_wait(sl_signal *signal, double deadline, sl_error *error);
 
@@ -56,9 +58,26 @@ typedef struct sl_lock {
 bool sl_lock_acquire(sl_lock *lock, double deadline, sl_error *error);
 void sl_lock_release(sl_lock *lock);
 
-/* Calls `step` for each index below `count`, from several tasks, and returns when all have ended.
+/* Lets `room` tasks in at a time, strictly in the order in which they come. Zeroed, it is empty. */
+typedef struct sl_gate {
+    size_t inside;
+    struct sl_waiter *line;
+} sl_gate;
+
+/* False only if cancelled. */
+bool sl_gate_enter(sl_gate *gate, size_t room, sl_error *error);
+void sl_gate_leave(sl_gate *gate);
+
+typedef void sl_step(void *context, size_t index);
+
+/* Calls `step` for each index below `count`, from a few tasks, and returns when all have ended.
  * A step keeps its own errors; this fails only if the caller is cancelled. */
-bool sl_task_for_each(size_t count, void (*step)(void *context, size_t index), void *context,
-                      sl_error *error);
+bool sl_task_for_each(size_t count, sl_step *step, void *context, sl_error *error);
+
+/* The same from a task for each index, for steps that must not wait for each other. */
+bool sl_task_for_all(size_t count, sl_step *step, void *context, sl_error *error);
+
+/* Bounds how many tasks those two start beyond one for each call, all calls together. */
+void sl_task_limit_helpers(size_t most);
 
 #endif

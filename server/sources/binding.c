@@ -5,6 +5,10 @@
 
 #include <string.h>
 
+enum {
+    DESCRIPTION_TRIES = 2,
+};
+
 static void forget_shaders(void *data) {
     sl_library *library = data;
     HASH_CLEAR(hh, library->shaders);
@@ -51,10 +55,15 @@ bool sl_known_shader_describe(sl_library *library, sl_known_shader *known, const
         return SL_FAIL(error, SL_ERROR_PROTOCOL, "the module sent for %s is another shader",
                        known->id);
     }
+    if (!sl_library_has_room(library, error)) {
+        return false;
+    }
     sl_description description;
     if (!sl_pool_run(library->pool, library->arena, &sl_work_describe, shader, &description,
                      error)) {
-        if (error->code == SL_ERROR_CANCELLED) {
+        /* A worker may also be killed, or fail to start, through no fault of the module. */
+        if (error->code == SL_ERROR_CANCELLED ||
+            (error->code != SL_ERROR_LIMIT && ++known->failed_descriptions < DESCRIPTION_TRIES)) {
             return false;
         }
         description = (sl_description){0}; /* it binds to nothing, and is not tried again */
@@ -253,18 +262,21 @@ void sl_known_shader_reverted(sl_library *library, sl_known_shader *known) {
     sl_arena_destroy(arena);
 }
 
-sl_sources sl_sources_from(sl_arena *arena, sl_library *library, const sl_found *found,
-                           const sl_scope *scope) {
-    sl_sources sources = {0};
+bool sl_sources_from(sl_arena *arena, sl_library *library, const sl_found *found,
+                     const sl_scope *scope, sl_sources *sources, sl_error *error) {
+    *sources = (sl_sources){0};
     SL_EACH (item, found->recipes) {
-        sl_source *source = sl_library_add(library, &item->recipe, scope);
-        SL_PUSH(arena, &sources, source);
+        sl_source *source = sl_library_admit(library, &item->recipe, scope, error);
+        if (!source) {
+            continue;
+        }
+        SL_PUSH(arena, sources, source);
         SL_EACH (id, item->ids) {
             sl_known_shader *known = sl_known_shader_get(library, *id);
             known->named = known->named && !is_abandoned(known->named) ? known->named : source;
         }
     }
-    return sources;
+    return sources->count == found->recipes.count;
 }
 
 /* Building for a shader. */

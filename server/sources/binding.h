@@ -7,6 +7,7 @@
 /* What is known of a shader ID, whichever apps have it. Lasts as long as the server. */
 typedef struct sl_known_shader {
     const char *id;
+    uint32_t failed_descriptions;
     bool described; /* the next four are set */
     sl_stage stage;
     const char *entry;
@@ -60,9 +61,10 @@ bool sl_build_matches(const sl_build *build, const sl_known_shader *known);
 
 bool sl_source_is_module(const sl_source *source);
 
-/* Enters what a search found, with the project's bindings, and builds nothing yet. */
-sl_sources sl_sources_from(sl_arena *arena, sl_library *library, const sl_found *found,
-                           const sl_scope *scope);
+/* Enters what a search found, with the project's bindings, and builds nothing yet. If the library
+ * has no room for some, it fails, and `sources` has the rest. */
+bool sl_sources_from(sl_arena *arena, sl_library *library, const sl_found *found,
+                     const sl_scope *scope, sl_sources *sources, sl_error *error);
 
 /* Builds a source to stand in for a shader. Where the file alone does not tell its stage or entry
  * point, the shader's are used, and DXC is if it built the shader and is installed; `*source` then

@@ -82,13 +82,21 @@ static sl_source *create_source(sl_library *library, const sl_recipe *recipe, co
     return source;
 }
 
-sl_source *sl_library_add(sl_library *library, const sl_recipe *recipe, const sl_scope *scope) {
-    sl_arena *scratch = sl_arena_create();
-    const char *key = sl_format(scratch, "%s %s", sl_strings_join(scratch, scope->folders, "\n"),
-                                sl_recipe_key(scratch, recipe));
-    key = sl_format(scratch, "%d %s", scope->confined, key);
+static const char *source_key(sl_arena *arena, const sl_recipe *recipe, const sl_scope *scope) {
+    return sl_format(arena, "%d %s %s", scope->confined,
+                     sl_strings_join(arena, scope->folders, "\n"), sl_recipe_key(arena, recipe));
+}
+
+static sl_source *find_source(const sl_library *library, const char *key) {
     sl_source *source;
     HASH_FIND_STR(library->sources, key, source);
+    return source;
+}
+
+sl_source *sl_library_add(sl_library *library, const sl_recipe *recipe, const sl_scope *scope) {
+    sl_arena *scratch = sl_arena_create();
+    const char *key = source_key(scratch, recipe, scope);
+    sl_source *source = find_source(library, key);
     if (!source) {
         source = create_source(library, recipe, key);
         sl_json_clone(library->arena, &sl_scope_type, scope, &source->scope);
@@ -98,6 +106,24 @@ sl_source *sl_library_add(sl_library *library, const sl_recipe *recipe, const sl
     source->successor = NULL;
     sl_arena_destroy(scratch);
     return source;
+}
+
+bool sl_library_has_room(const sl_library *library, sl_error *error) {
+    size_t limit = library->pool->limits->library;
+    return sl_arena_size(library->arena) + library->record_bytes < limit ||
+           SL_FAIL(error, SL_ERROR_LIMIT,
+                   "the server's records of sources and shaders have reached their limit of %zu "
+                   "MiB; end it, and the next command starts a new one while the apps run on",
+                   limit >> 20);
+}
+
+sl_source *sl_library_admit(sl_library *library, const sl_recipe *recipe, const sl_scope *scope,
+                            sl_error *error) {
+    sl_arena *scratch = sl_arena_create();
+    bool admitted = sl_library_has_room(library, error) ||
+                    find_source(library, source_key(scratch, recipe, scope));
+    sl_arena_destroy(scratch);
+    return admitted ? sl_library_add(library, recipe, scope) : NULL;
 }
 
 static void enter_build(sl_library *library, sl_source *source, const sl_build *build) {
@@ -115,15 +141,66 @@ static void enter_build(sl_library *library, sl_source *source, const sl_build *
     }
 }
 
-/* A fault in the text holds until the text changes. Any other may pass: a command gets allowed. */
+/* Keeping builds. */
+
+static void set_latest(sl_library *library, sl_source *source, sl_kept_build kept) {
+    const sl_shader *shader = kept.build->shader;
+    library->module_bytes -= source->module_bytes;
+    library->record_bytes -= source->record_bytes;
+    source->module_bytes = shader ? shader->spirv.count * sizeof(uint32_t) : 0;
+    source->record_bytes = sl_arena_size(kept.arena) - source->module_bytes;
+    library->module_bytes += source->module_bytes;
+    library->record_bytes += source->record_bytes;
+    sl_build_keep(&source->latest, kept);
+}
+
+/* A build without its module still binds, and is made again when the module is needed. */
+static void shed_modules(sl_library *library) {
+    for (sl_source *source = library->sources; source; source = source->hh.next) {
+        if (source->module_bytes && !source->building.held) {
+            sl_build whole = *source->latest.build;
+            whole.shader = NULL;
+            sl_arena *arena = sl_arena_create();
+            sl_build *rest = SL_NEW(arena, sl_build);
+            sl_json_clone(arena, sl_work_build.result, &whole, rest);
+            set_latest(library, source, (sl_kept_build){arena, rest});
+            sl_arena_destroy(arena);
+        }
+    }
+}
+
+/* Building. */
+
+/* A fault in the text holds until the text changes. So does a limit, unless the module is asked
+ * for: an endless run is not repeated for every index. Any other may pass: a command gets allowed.
+ */
 static bool still_holds(const sl_library *library, const sl_source *source, bool with_module) {
     const sl_build *build = source->latest.build;
     if (build && build->failure) {
-        return sl_error_from_name(build->failure) == SL_ERROR_COMPILE &&
-               !source->recipe.command.count;
+        sl_error_code failure = sl_error_from_name(build->failure);
+        return (failure == SL_ERROR_COMPILE && !source->recipe.command.count) ||
+               (failure == SL_ERROR_LIMIT && !with_module);
     }
     return build && (build->shader || !with_module) &&
            source->version_count == library->versions.count;
+}
+
+/* Turns the loss of a worker into a failed build, so that the save which mends it is noticed. */
+static bool run_build(sl_library *library, sl_arena *arena, sl_build_request request,
+                      sl_build *build, sl_error *error) {
+    double began = sl_clock_now();
+    if (sl_pool_run(library->pool, arena, &sl_work_build, &request, build, error)) {
+        return true;
+    }
+    request.lost_since = sl_clock_now() - began;
+    sl_error ignored;
+    if ((error->code != SL_ERROR_LIMIT && error->code != SL_ERROR_INTERNAL) ||
+        !sl_pool_run(library->pool, arena, &sl_work_build, &request, build, &ignored)) {
+        return false;
+    }
+    build->failure = sl_error_name(error->code);
+    build->message = sl_string_copy(arena, error->message);
+    return true;
 }
 
 static bool rebuild(sl_library *library, sl_source *source, bool with_module, sl_error *error) {
@@ -137,13 +214,16 @@ static bool rebuild(sl_library *library, sl_source *source, bool with_module, sl
     }
     sl_arena *arena = sl_arena_create();
     sl_build *build = SL_NEW(arena, sl_build);
-    bool done = sl_pool_run(library->pool, arena, &sl_work_build, &request, build, error);
+    bool done = run_build(library, arena, request, build, error);
     if (done && !build->unchanged) {
         source->version_count = request.versions.count;
-        sl_build_keep(&source->latest, (sl_kept_build){arena, build});
+        set_latest(library, source, (sl_kept_build){arena, build});
         enter_build(library, source, build);
     }
     sl_arena_destroy(arena);
+    if (library->module_bytes > library->pool->limits->modules) {
+        shed_modules(library);
+    }
     return done;
 }
 
@@ -152,6 +232,7 @@ bool sl_library_build(sl_library *library, sl_arena *arena, sl_source *source, b
     if (!sl_lock_acquire(&source->building, SL_NEVER, error)) {
         return false;
     }
+    source->building_since = sl_clock_now();
     bool done = rebuild(library, source, with_module, error);
     sl_lock_release(&source->building);
     if (done) {
@@ -201,11 +282,17 @@ typedef struct indexing {
 
 static void index_one(void *context, size_t index) {
     indexing *state = context;
+    sl_source *source = state->sources.items[index];
+    sl_error ignored; /* a file that cannot be built binds to nothing */
+    while (source->building.held) {
+        if (!sl_signal_wait(&source->building.released, source->building_since + SL_INDEX_PATIENCE,
+                            &ignored)) {
+            return;
+        }
+    }
     sl_arena *scratch = sl_arena_create();
     sl_kept_build unused;
-    sl_error ignored; /* a file that crashes the compiler binds to nothing */
-    sl_library_build(state->library, scratch, state->sources.items[index], false, &unused,
-                     &ignored);
+    sl_library_build(state->library, scratch, source, false, &unused, &ignored);
     sl_arena_destroy(scratch);
 }
 

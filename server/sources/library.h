@@ -7,6 +7,12 @@
 
 #include <uthash.h>
 
+enum {
+    /* Seconds that a request waits for a file which another is building, and which it needs only to
+     * find bindings: that build may never end. */
+    SL_INDEX_PATIENCE = 10,
+};
+
 /* A build and the arena that owns it, which is to be held by whoever uses it across a wait. */
 typedef struct sl_kept_build {
     sl_arena *arena;
@@ -18,8 +24,11 @@ typedef struct sl_source {
     sl_recipe recipe;
     sl_scope scope;
     sl_kept_build latest;
+    size_t module_bytes; /* its part in the library's two sums */
+    size_t record_bytes;
     size_t version_count; /* of the library's versions, that its fingerprints cover */
     sl_lock building;
+    double building_since;
     bool in_use;                 /* a shader has been bound to it */
     bool retired;                /* the project no longer has this recipe */
     struct sl_source *successor; /* the recipe that it has instead, or NULL */
@@ -58,6 +67,8 @@ typedef SL_ARRAY(sl_listing) sl_listings;
 typedef struct sl_library {
     sl_arena *arena;
     sl_pool *pool;
+    size_t module_bytes; /* in the latest builds */
+    size_t record_bytes; /* that the rest of those take */
     sl_source *sources;
     struct sl_shelf *shelves[SL_INDEX_COUNT];
     sl_numbers versions;    /* of SPIR-V, that apps' shaders have */
@@ -71,11 +82,18 @@ sl_library *sl_library_create(sl_arena *arena, sl_pool *pool);
 /* The source with this recipe, which is entered, unbuilt, if it is new. */
 sl_source *sl_library_add(sl_library *library, const sl_recipe *recipe, const sl_scope *scope);
 
+/* Whether the library may take in a source or shader that is new to it. */
+bool sl_library_has_room(const sl_library *library, sl_error *error);
+
+/* As sl_library_add, but NULL if the source is new and there is no room. */
+sl_source *sl_library_admit(sl_library *library, const sl_recipe *recipe, const sl_scope *scope,
+                            sl_error *error);
+
 /* Valid until the next wait or addition. */
 sl_listings sl_library_look_up(const sl_library *library, sl_index index, const char *key);
 
-/* Builds the source unless its inputs are unchanged. A fault in it is part of the build, so this
- * fails only if the worker does. The arena keeps the result alive. */
+/* Builds the source unless its inputs are unchanged. A fault in it is part of the build, even one
+ * that takes the worker down. The arena keeps the result alive. */
 bool sl_library_build(sl_library *library, sl_arena *arena, sl_source *source, bool with_module,
                       sl_kept_build *result, sl_error *error);
 

@@ -22,6 +22,7 @@ typedef struct sl_reload {
     bool own_file;  /* was saved, and not just something that it includes */
     double not_before;
     sl_signal stirred;
+    sl_task *builder;              /* while a build is under way */
     struct sl_reload *prev, *next; /* while it waits for a runner */
 } sl_reload;
 
@@ -35,8 +36,31 @@ static bool is_being_written(const sl_reload *reload) {
     return false;
 }
 
+typedef struct attempt {
+    sl_reload *reload;
+    sl_arena *arena;
+    sl_kept_build *kept;
+    sl_error *error;
+    bool built;
+} attempt;
+
+/* In a task of its own, which the next save cancels: this one's text may compile for ever. */
+static void try_to_build(void *data, size_t index) {
+    (void)index;
+    attempt *state = data;
+    sl_reload *reload = state->reload;
+    const sl_watch *watch = sl_watcher_covering(reload->watcher, reload->source);
+    sl_task_set_origin(watch ? watch->session->peer : NULL);
+    reload->builder = sl_task_running();
+    state->built =
+        sl_library_build(reload->watcher->server->library, state->arena, reload->source,
+                         reload->own_file || reload->source->in_use, state->kept, state->error);
+    reload->builder = NULL;
+}
+
 /* A write that overlaps the build has queued its event by the time that the build returns. */
 static bool build_whole(sl_reload *reload, sl_arena *arena, sl_kept_build *kept, sl_error *error) {
+    attempt state = {reload, arena, kept, error, false};
     do {
         while (is_being_written(reload) || sl_clock_now() < reload->not_before) {
             if (!sl_signal_wait(&reload->stirred, sl_clock_now() + 0.05, error) &&
@@ -45,16 +69,14 @@ static bool build_whole(sl_reload *reload, sl_arena *arena, sl_kept_build *kept,
             }
         }
         reload->overtaken = false;
-        bool with_module = reload->own_file || reload->source->in_use;
-        if (!sl_library_build(reload->watcher->server->library, arena, reload->source, with_module,
-                              kept, error)) {
+        if (!sl_task_for_each(1, try_to_build, &state, error)) {
             return false;
         }
         if (reload->watcher->notifier) {
             sl_notifier_drain(reload->watcher->notifier);
         }
     } while (reload->overtaken);
-    return true;
+    return state.built;
 }
 
 static bool file_is_in_use(const sl_library *library, const char *file) {
@@ -173,6 +195,7 @@ void sl_reload_request(sl_watcher *watcher, sl_source *source, const char *cause
     reload->own_file = reload->own_file || sl_string_equal(cause, source->recipe.file);
     reload->overtaken = true;
     sl_signal_raise(&reload->stirred);
+    sl_task_cancel(cause ? reload->builder : NULL);
     if (fresh && watcher->runners < RUNNERS) {
         watcher->runners++;
         sl_task_start(&watcher->server->loop, run_queue, watcher);

@@ -22,11 +22,12 @@ typedef struct scan {
 
 static scan *begin_scan(sl_watcher *watcher, sl_watch *watch, const char *path) {
     sl_arena *arena = sl_arena_create();
-    sl_arena_hold(arena, watch->session->peer->arena);
+    sl_arena_hold(arena, watch->arena);
     scan *state = SL_NEW(arena, scan);
     *state = (scan){
         .arena = arena, .watcher = watcher, .watch = watch, .path = sl_string_copy(arena, path)};
     watcher->scans++;
+    watcher->progressed_at = sl_clock_now();
     return state;
 }
 
@@ -91,10 +92,10 @@ static void hand_over(const scan *state, const char *file) {
     }
 }
 
-static void enter_sources(scan *state, const sl_scope *scope, bool first) {
+static bool enter_sources(scan *state, const sl_scope *scope, bool first, sl_error *error) {
     sl_sources retired = state->found.folders.count ? retire_sources(state) : (sl_sources){0};
-    state->sources =
-        sl_sources_from(state->arena, state->watcher->server->library, &state->found, scope);
+    bool whole = sl_sources_from(state->arena, state->watcher->server->library, &state->found,
+                                 scope, &state->sources, error);
     SL_EACH (source, state->sources) {
         (*source)->finder = state->watch;
         (*source)->latecomer = !first;
@@ -105,6 +106,7 @@ static void enter_sources(scan *state, const sl_scope *scope, bool first) {
             hand_over(state, (*source)->recipe.file);
         }
     }
+    return whole;
 }
 
 /* Sources that were bound with options of their own before the watch began. */
@@ -129,7 +131,8 @@ static bool look_through(scan *state, sl_error *error) {
     if (!sl_pool_run(&server->pool, state->arena, &sl_work_find, &find, &state->found, error)) {
         return false;
     }
-    if (watch->session->peer->closed) {
+    state->watcher->progressed_at = sl_clock_now();
+    if (watch->ended) {
         return SL_FAIL(error, SL_ERROR_CANCELLED, "the watch has ended");
     }
     bool first = !watch->root;
@@ -139,15 +142,24 @@ static bool look_through(scan *state, sl_error *error) {
                                                   : "there is no such folder");
     }
     if (first) {
-        watch->root = sl_string_copy(watch->session->peer->arena, state->found.path);
+        watch->root = sl_string_copy(watch->arena, state->found.path);
     }
-    enter_sources(state, &find.scope, first);
-    return watch_folders(state, error);
+    return enter_sources(state, &find.scope, first, error) && watch_folders(state, error);
+}
+
+/* A folder may well hold files that do not compile, and only faults of that kind go unsaid.
+ */
+static bool is_worth_a_warning(const sl_build *build) {
+    sl_error_code failure = build->failure ? sl_error_from_name(build->failure) : SL_ERROR_NONE;
+    return failure == SL_ERROR_DENIED || failure == SL_ERROR_LIMIT || failure == SL_ERROR_INTERNAL;
 }
 
 static void index_source(void *context, size_t index) {
     scan *state = context;
     sl_source *source = state->sources.items[index];
+    if (state->watch->ended) {
+        return;
+    }
     if (source->watched) {
         sl_reload_request(state->watcher, source, NULL); /* it may have changed unnoticed */
         return;
@@ -157,13 +169,14 @@ static void index_source(void *context, size_t index) {
     sl_error error;
     if (sl_library_build(state->watcher->server->library, scratch, source, false, &kept, &error)) {
         sl_watcher_track(state->watcher, source);
-        if (sl_string_equal(kept.build->failure, sl_error_name(SL_ERROR_DENIED))) {
+        if (is_worth_a_warning(kept.build)) {
             sl_watcher_announce(state->watcher, source,
                                 (sl_event){.kind = SL_EVENT_ERROR, .message = kept.build->message});
         }
         /* A save between the build and the tracking would otherwise be missed. */
         sl_reload_request(state->watcher, source, NULL);
     }
+    state->watcher->progressed_at = sl_clock_now();
     sl_arena_destroy(scratch);
 }
 
@@ -177,6 +190,7 @@ static void index_scan(void *data) {
 static void run_scan(void *data) {
     scan *state = data;
     sl_error error;
+    sl_task_set_origin(state->watch->session->peer);
     if (!look_through(state, &error)) {
         sl_watcher_announce_error(state->watcher, &error);
     }
@@ -189,22 +203,52 @@ static void run_scan(void *data) {
     index_scan(state);
 }
 
-static void scan_in_background(sl_watcher *watcher, sl_watch *watch, const char *path) {
-    sl_task_start(&watcher->server->loop, run_scan, begin_scan(watcher, watch, path));
+/* A scan of every watch, a few at a time, since there may be thousands. */
+typedef struct sweep {
+    sl_arena *arena;
+    SL_ARRAY(scan *) scans;
+    size_t begun;
+} sweep;
+
+static void sweep_one(void *context, size_t index) {
+    sweep *all = context;
+    all->begun++;
+    run_scan(all->scans.items[index]);
+}
+
+static void run_sweep(void *data) {
+    sweep *all = data;
+    sl_error ignored;
+    sl_task_for_each(all->scans.count, sweep_one, all, &ignored);
+    for (size_t i = all->begun; i < all->scans.count; i++) {
+        end_scan(all->scans.items[i]);
+    }
+    sl_arena_destroy(all->arena);
 }
 
 void sl_scan_all(sl_watcher *watcher) {
+    if (watcher->scans >= MOST_SCANS) {
+        watcher->swamped = true;
+        return;
+    }
+    sl_arena *arena = sl_arena_create();
+    sweep *all = SL_NEW(arena, sweep);
+    all->arena = arena;
     sl_watch *watch;
     DL_FOREACH (watcher->watches, watch) {
         if (watch->root) {
-            scan_in_background(watcher, watch, watch->root);
+            SL_PUSH(arena, &all->scans, begin_scan(watcher, watch, watch->root));
         }
     }
+    sl_task_start(&watcher->server->loop, run_sweep, all);
 }
 
 bool sl_scan_settle(sl_watcher *watcher, double deadline, sl_error *error) {
     while (watcher->scans) {
-        if (!sl_signal_wait(&watcher->scanned, deadline, error)) {
+        double stalled = watcher->progressed_at + SL_INDEX_PATIENCE;
+        if (!sl_signal_wait(&watcher->scanned, SL_MIN(deadline, stalled), error) &&
+            (error->code == SL_ERROR_CANCELLED ||
+             sl_clock_now() >= SL_MIN(deadline, watcher->progressed_at + SL_INDEX_PATIENCE))) {
             return false;
         }
     }
@@ -220,7 +264,7 @@ void sl_scan_newcomer(sl_watcher *watcher, const char *path) {
         }
         watcher->swamped = watcher->swamped || watcher->scans >= MOST_SCANS;
         if (!watcher->swamped) {
-            scan_in_background(watcher, watch, path);
+            sl_task_start(&watcher->server->loop, run_scan, begin_scan(watcher, watch, path));
         }
     }
 }

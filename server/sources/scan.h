@@ -12,7 +12,7 @@ bool sl_scan_first(sl_watcher *watcher, sl_arena *arena, sl_watch *watch, const 
 void sl_scan_newcomer(sl_watcher *watcher, const char *path);
 void sl_scan_all(sl_watcher *watcher);
 
-/* Waits until no scan is under way. */
+/* Waits until no scan is under way. Fails early if they have stalled. */
 bool sl_scan_settle(sl_watcher *watcher, double deadline, sl_error *error);
 
 #endif

@@ -10,6 +10,12 @@
 #include <string.h>
 #include <utlist.h>
 
+enum {
+    MOST_WATCHES =
+        1024, /* on one connection; an editor has one for each file outside its folders */
+    SCANS_PER_REQUEST = 4, /* of the server's limit; a scan has a stack, and outlasts its request */
+};
+
 typedef struct sl_watched_file {
     UT_hash_handle hh;
 } sl_watched_file;
@@ -30,7 +36,7 @@ static bool covers(const sl_watch *watch, const char *path) {
 
 void sl_watch_cover(sl_watch *watch, const char *file) {
     if (!covers(watch, file)) {
-        sl_watched_file *added = SL_NEW(watch->session->peer->arena, sl_watched_file);
+        sl_watched_file *added = SL_NEW(watch->arena, sl_watched_file);
         HASH_ADD_KEYPTR(hh, watch->files, file, strlen(file), added);
     }
 }
@@ -65,21 +71,16 @@ sl_scope sl_watcher_scope(const sl_watcher *watcher, sl_arena *arena, const sl_s
 
 void sl_watcher_announce(sl_watcher *watcher, const sl_source *source, sl_event event) {
     event.format = SL_DOCUMENT_FORMAT;
-    sl_arena *arena = sl_arena_create();
-    SL_ARRAY(sl_peer *)
-    peers = {0}; /* gathered first: a send may close a peer and end its watches */
+    const sl_peer *told = NULL;
     const sl_watch *watch;
     DL_FOREACH (watcher->watches, watch) {
         sl_peer *peer = watch->session->peer;
         bool concerned = !source || covers(watch, source->recipe.file);
-        if (concerned && (!peers.count || peers.items[peers.count - 1] != peer)) {
-            SL_PUSH(arena, &peers, peer);
+        if (concerned && peer != told) {
+            sl_peer_notify(peer, &sl_method_watch_event, &event);
+            told = peer;
         }
     }
-    SL_EACH (peer, peers) {
-        sl_peer_notify(*peer, &sl_method_watch_event, &event);
-    }
-    sl_arena_destroy(arena);
 }
 
 void sl_watcher_announce_error(sl_watcher *watcher, const sl_error *error) {
@@ -90,18 +91,12 @@ void sl_watcher_announce_error(sl_watcher *watcher, const sl_error *error) {
 }
 
 void sl_watcher_tell_editors(sl_watcher *watcher, const sl_method *news) {
-    sl_arena *arena = sl_arena_create();
-    SL_ARRAY(sl_peer *) peers = {0};
     const sl_watch *watch;
     DL_FOREACH (watcher->watches, watch) {
         if (watch->wants_apps) {
-            SL_PUSH(arena, &peers, watch->session->peer);
+            sl_peer_notify(watch->session->peer, news, NULL);
         }
     }
-    SL_EACH (peer, peers) {
-        sl_peer_notify(*peer, news, NULL);
-    }
-    sl_arena_destroy(arena);
 }
 
 void sl_watcher_announce_app(sl_watcher *watcher, const sl_session *app) {
@@ -149,16 +144,36 @@ static void on_change(void *owner, sl_change change, const char *path) {
 
 /* Beginning and ending. */
 
-static void end_watch(sl_watcher *watcher, sl_watch *watch) {
-    DL_DELETE(watcher->watches, watch);
-    HASH_CLEAR(hh, watch->files);
+/* Once for all the watches that end together, since it goes through the whole library. */
+static void uncover_sources(sl_watcher *watcher) {
     for (sl_source *source = watcher->server->library->sources; source; source = source->hh.next) {
-        source->finder = source->finder == watch ? NULL : source->finder;
+        source->finder = source->finder && source->finder->ended ? NULL : source->finder;
         if (source->watched && !sl_watcher_covering(watcher, source)) {
             source->watched = false;
             source->saved_at = 0;
             sl_build_keep(&source->saved, (sl_kept_build){0});
         }
+    }
+}
+
+/* Ends the session's watches: all of them, or only that one. */
+static void end_watches(sl_watcher *watcher, const sl_session *session, const sl_watch *only) {
+    sl_watch *ended = NULL;
+    sl_watch *watch, *next;
+    DL_FOREACH_SAFE (watcher->watches, watch, next) {
+        if (watch->session == session && (!only || watch == only)) {
+            DL_DELETE(watcher->watches, watch);
+            DL_APPEND(ended, watch);
+            watch->ended = true;
+        }
+    }
+    if (ended) {
+        uncover_sources(watcher);
+    }
+    DL_FOREACH_SAFE (ended, watch, next) {
+        session->peer->kept_bytes -= watch->weight;
+        HASH_CLEAR(hh, watch->files);
+        sl_arena_destroy(watch->arena);
     }
     if (!watcher->watches && watcher->notifier) {
         sl_notifier_close(watcher->notifier);
@@ -167,40 +182,53 @@ static void end_watch(sl_watcher *watcher, sl_watch *watch) {
 }
 
 void sl_watcher_forget(sl_watcher *watcher, const sl_session *session) {
-    for (;;) {
-        sl_watch *watch;
-        DL_SEARCH_SCALAR(watcher->watches, watch, session, session);
-        if (!watch) {
-            return;
-        }
-        end_watch(watcher, watch);
+    end_watches(watcher, session, NULL);
+}
+
+static bool has_room(const sl_watcher *watcher, const sl_session *session, sl_error *error) {
+    if (watcher->scans >= SCANS_PER_REQUEST * watcher->server->limits.requests) {
+        return SL_FAIL(error, SL_ERROR_LIMIT, "%zu watches are still being looked through",
+                       watcher->scans);
     }
+    size_t count = 0;
+    const sl_watch *watch;
+    DL_FOREACH (watcher->watches, watch) {
+        count += watch->session == session;
+    }
+    return count < MOST_WATCHES ||
+           SL_FAIL(error, SL_ERROR_LIMIT, "a connection may have %d watches", MOST_WATCHES);
 }
 
 bool sl_watcher_add(sl_watcher *watcher, sl_arena *arena, sl_session *session,
                     const sl_watch_request *request, sl_watching *watching, sl_error *error) {
     const char *path = request->directory ? request->directory : request->file;
+    if (!has_room(watcher, session, error)) {
+        return false;
+    }
     if (path && !watcher->notifier) {
         watcher->notifier = sl_notifier_open(&watcher->server->loop, on_change, watcher, error);
         if (!watcher->notifier) {
             return false;
         }
     }
-    sl_watch *watch = SL_NEW(session->peer->arena, sl_watch);
-    *watch = (sl_watch){.session = session,
+    sl_arena *own = sl_arena_create();
+    sl_arena_hold(own, session->peer->arena);
+    sl_watch *watch = SL_NEW(own, sl_watch);
+    *watch = (sl_watch){.arena = own,
+                        .session = session,
                         .is_folder = request->directory,
                         .swaps = path && !request->passive && (request->directory || request->swap),
                         .wants_apps = request->apps,
                         .edit = request->edit};
-    sl_json_clone(session->peer->arena, &sl_source_options_type, &request->options,
-                  &watch->options);
+    sl_json_clone(own, &sl_source_options_type, &request->options, &watch->options);
     DL_APPEND(watcher->watches, watch);
-    if (!path) {
+    watch->weight = sl_arena_size(own);
+    session->peer->kept_bytes += watch->weight;
+    sl_ledger_review(session->peer);
+    sl_arena_hold(arena, own);
+    if (!path || sl_scan_first(watcher, arena, watch, path, watching, error)) {
         return true;
     }
-    bool begun = sl_scan_first(watcher, arena, watch, path, watching, error);
-    if (!begun && !session->peer->closed) {
-        end_watch(watcher, watch);
-    }
-    return begun;
+    end_watches(watcher, session, watch);
+    return false;
 }

@@ -6,8 +6,10 @@
 #include "server/sources/library.h"
 #include "server/sources/notifier.h"
 
-/* Lives in its session's arena. */
 typedef struct sl_watch {
+    sl_arena *arena; /* owns the watch, and keeps its session alive; hold it across a wait */
+    size_t weight;   /* in the ledger */
+    bool ended;
     sl_session *session;
     const char *root; /* the folder or file; NULL for a watch that only takes events */
     bool is_folder;
@@ -28,6 +30,7 @@ typedef struct sl_watcher {
     size_t scans; /* under way */
     bool swamped; /* too much has appeared at once, so a full scan is to follow */
     sl_signal scanned;
+    double progressed_at; /* when a scan last got further */
 } sl_watcher;
 
 sl_watcher *sl_watcher_create(sl_server *server);

@@ -8,6 +8,8 @@
 #include "server/worker/inputs.h"
 
 #include <inttypes.h>
+#include <sys/stat.h>
+#include <time.h>
 
 const char *sl_worker_fingerprint(sl_arena *arena, const sl_shader *shader) {
     uint64_t fingerprint;
@@ -103,9 +105,40 @@ static void add_fingerprints(sl_arena *arena, const sl_build_request *request, s
     }
 }
 
+static bool has_changed_within(sl_strings paths, double seconds) {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    SL_EACH (path, paths) {
+        struct stat status;
+        if (stat(*path, &status) == 0 &&
+            (double)(now.tv_sec - status.st_ctim.tv_sec) +
+                    1e-9 * (double)(now.tv_nsec - status.st_ctim.tv_nsec) <
+                seconds) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* If a file has been saved since, it is not the text that did the harm, and no digest is to match.
+ */
+static void trace_lost_build(sl_arena *arena, const sl_build_request *request, sl_build *build) {
+    sl_inputs inputs = {.scope = &request->scope};
+    sl_inputs_follow(arena, &inputs, request->recipe.file,
+                     sl_external_folders(arena, &request->recipe));
+    build->inputs = sl_inputs_paths(arena, &inputs);
+    build->digest = has_changed_within(build->inputs, request->lost_since)
+                        ? "outdated"
+                        : sl_inputs_digest(arena, &inputs);
+}
+
 bool sl_worker_build(sl_arena *arena, const void *params, void *result, sl_error *error) {
     const sl_build_request *request = params;
     sl_build *build = result;
+    if (request->lost_since > 0) {
+        trace_lost_build(arena, request, build);
+        return true;
+    }
     if (request->digest && is_unchanged(arena, request)) {
         build->unchanged = true;
         return true;

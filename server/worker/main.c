@@ -4,14 +4,15 @@
 #include "base/path.h"
 #include "compiler/compile.h"
 #include "protocol/channel.h"
+#include "server/limits.h"
 #include "server/sources/project.h"
+#include "server/worker/confine.h"
 #include "server/worker/half_work.h"
 #include "server/worker/heat_work.h"
 #include "server/worker/inspect.h"
 #include "server/worker/model_store.h"
 
 #include <fcntl.h>
-#include <signal.h>
 #include <sys/prctl.h>
 
 static bool choose_model(sl_arena *arena, const void *params, void *result, sl_error *error) {
@@ -124,24 +125,40 @@ static sl_bytes answer(sl_arena *arena, const sl_message *message) {
     return sl_rpc_error(arena, message->id, &error);
 }
 
+/* Resets the arena. False if the server has gone. */
+static bool serve(sl_channel *channel, sl_arena *arena, const sl_message *message) {
+    sl_error ignored;
+    sl_confine_begin();
+    sl_bytes frame = message->kind == SL_MESSAGE_REQUEST ? answer(arena, message) : (sl_bytes){0};
+    sl_confine_end();
+    bool sent = sl_channel_send(channel, frame, SL_NEVER, &ignored);
+    sl_arena_reset(arena);
+    sl_confine_tidy();
+    return sent;
+}
+
 /* In seconds. After the commonest tables, the others wait for a quiet spell, so that they take no
  * processor from an app that is starting or being timed. */
 static const double quiet_spell = 5;
 
 int sl_worker_main(void) {
     prctl(PR_SET_NAME, "shadeline-work");
-    prctl(PR_SET_PDEATHSIG, SIGKILL); /* a worker in an endless run would miss its socket closing */
     fcntl(SL_WORKER_SOCKET, F_SETFD, FD_CLOEXEC);
+
+    sl_limits limits;
+    sl_error error;
+    if (!sl_limits_find(&limits, &error)) {
+        return 1; /* the server, whose environment this is, has refused to start */
+    }
+    sl_confine_prepare(SL_WORKER_SOCKET, limits.worker_memory);
 
     sl_channel channel = {.socket = SL_WORKER_SOCKET};
     sl_arena *arena = sl_arena_create();
-    sl_error error;
     double wait_to_warm = 0;
-    for (bool connected = true; connected; sl_arena_reset(arena)) {
+    for (bool connected = true; connected;) {
         sl_message message;
         if (sl_channel_receive(&channel, arena, sl_clock_now() + wait_to_warm, &message, &error)) {
-            connected = message.kind != SL_MESSAGE_REQUEST ||
-                        sl_channel_send(&channel, answer(arena, &message), SL_NEVER, &error);
+            connected = serve(&channel, arena, &message);
         } else if (error.code == SL_ERROR_TIMEOUT) {
             wait_to_warm = sl_compiler_warm() ? quiet_spell : SL_NEVER;
         } else {

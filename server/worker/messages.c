@@ -32,7 +32,8 @@ static SL_STRUCT(build_request_type, sl_build_request,
     SL_FIELD(sl_build_request, digest),
     SL_LIST(sl_build_request, inputs),
     SL_LIST_OF(sl_build_request, unsaved, &sl_unsaved_file_type),
-    SL_FIELD(sl_build_request, with_module));
+    SL_FIELD(sl_build_request, with_module),
+    SL_FIELD(sl_build_request, lost_since));
 
 static SL_STRUCT(build_type, sl_build,
     SL_FIELD(sl_build, unchanged),

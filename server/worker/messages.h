@@ -52,6 +52,10 @@ typedef struct sl_build_request {
     sl_strings inputs;   /* of that build */
     bool with_module;    /* an index of many files needs only their fingerprints */
     sl_unsaved_files unsaved;
+
+    /* Seconds since a build began that took its worker down, or 0. If set, nothing is compiled, and
+     * the result has only the inputs that the text names. */
+    double lost_since;
 } sl_build_request;
 
 /* A fault in the source is a result like any other, since its inputs must be watched all the same.

@@ -1,91 +1,74 @@
+/* Steps get workers in the order in which they ask, and as many run at once as there are cores.
+ * Two rules keep one client's trouble from the others. A step that drags on no longer counts
+ * against the cores, so another worker starts beside it. And each client has only a share of steps
+ * running or in line, so neither a thousand files nor a thousand endless runs fill the pool. */
 #include "server/worker/pool.h"
 
+#include "server/worker/process.h"
+
 #include <stdlib.h>
-#include <unistd.h>
 #include <utlist.h>
 
 enum {
-    FEWEST_WORKERS = 2, /* so that one long request holds up no other */
-    MOST_WORKERS = 8,
+    FEWEST_CORES = 2,
+    MOST_CORES = 8,
+    SHARE_BEYOND_CORES = 2,
+    MOST_WORKERS = 32,
 };
 
-/* A cancelled request gets this long to end by itself, which is cheaper than a cold worker. */
-static const double grace = 0.5;
+/* Most steps take milliseconds. */
+static const double drag_time = 0.5;
 
-typedef struct sl_worker {
-    sl_pool *pool;
-    sl_peer *peer; /* NULL once it is of no use */
-    sl_arena *arena;
-    uv_process_t process;
-    bool exited;
-    bool busy;
-    struct sl_worker *prev, *next;
-} sl_worker;
+/* Lasts while any task of its origin is in sl_pool_run. */
+typedef struct sl_share {
+    const void *origin;
+    size_t users;
+    sl_gate gate;
+    struct sl_share *next;
+} sl_share;
 
-static void on_process_closed(uv_handle_t *process) {
-    const sl_worker *worker = process->data;
-    sl_arena_destroy(worker->arena);
-}
-
-static void on_exit_of(uv_process_t *process, int64_t status, int signal) {
-    (void)status;
-    (void)signal;
-    sl_worker *worker = process->data;
-    worker->exited = true;
-    if (worker->peer) {
-        sl_peer_close(worker->peer);
+static sl_share *join_share(sl_pool *pool) {
+    sl_share *share;
+    LL_SEARCH_SCALAR(pool->shares, share, origin, sl_task_origin());
+    if (!share) {
+        share = sl_allocate(1, sizeof *share);
+        share->origin = sl_task_origin();
+        LL_PREPEND(pool->shares, share);
     }
-    uv_close((uv_handle_t *)process, on_process_closed);
+    share->users++;
+    return share;
 }
 
-static void on_peer_closed(sl_peer *peer) {
-    sl_worker *worker = peer->owner;
-    worker->peer = NULL;
-    DL_DELETE(worker->pool->workers, worker);
-    worker->pool->count--;
-    sl_signal_raise_one(&worker->pool->freed);
-    if (!worker->exited) {
-        uv_kill(-worker->process.pid, SIGKILL); /* its group, with any compiler that it started */
+static void leave_share(sl_pool *pool, sl_share *share) {
+    if (--share->users == 0) {
+        LL_DELETE(pool->shares, share);
+        free(share);
     }
 }
 
-static sl_worker *spawn_worker(sl_pool *pool, sl_error *error) {
-    sl_arena *arena = sl_arena_create();
-    sl_worker *worker = SL_NEW(arena, sl_worker);
-    *worker = (sl_worker){.pool = pool, .peer = sl_peer_create(pool->loop, false), .arena = arena};
-    uv_stdio_container_t files[SL_WORKER_SOCKET + 1] = {
-        [STDERR_FILENO] = {.flags = UV_INHERIT_FD, .data.fd = STDERR_FILENO},
-        [SL_WORKER_SOCKET] = {.flags = UV_CREATE_PIPE | UV_READABLE_PIPE | UV_WRITABLE_PIPE,
-                              .data.stream = &worker->peer->stream},
-    };
-    /* This very program, even if an upgrade has since replaced its file. */
-    uv_process_options_t options = {.file = "/proc/self/exe",
-                                    .args = (char *[]){"shadeline", "worker", NULL},
-                                    .flags = UV_PROCESS_DETACHED,
-                                    .stdio = files,
-                                    .stdio_count = SL_COUNT(files),
-                                    .exit_cb = on_exit_of};
-    int status = uv_spawn(pool->loop, &worker->process, &options);
-    worker->process.data = worker;
-    if (status != 0) {
-        sl_peer_close(worker->peer);
-        uv_close((uv_handle_t *)&worker->process, on_process_closed);
-        sl_error_set(error, SL_ERROR_SYSTEM, "cannot start a worker: %s", uv_strerror(status));
-        return NULL;
+static void forget_worker(sl_worker *worker) {
+    sl_pool *pool = worker->owner;
+    DL_DELETE(pool->workers, worker);
+    sl_signal_raise(&pool->freed);
+}
+
+static sl_worker *add_worker(sl_pool *pool, sl_error *error) {
+    sl_worker *worker = sl_worker_start(pool->loop, pool->limits, error);
+    if (worker) {
+        worker->owner = pool;
+        worker->on_close = forget_worker;
+        DL_APPEND(pool->workers, worker);
+        sl_peer_start(worker->peer);
     }
-    worker->peer->owner = worker;
-    worker->peer->on_close = on_peer_closed;
-    DL_APPEND(pool->workers, worker);
-    pool->count++;
-    sl_peer_start(worker->peer);
     return worker;
 }
 
-void sl_pool_open(sl_pool *pool, uv_loop_t *loop) {
+void sl_pool_open(sl_pool *pool, uv_loop_t *loop, const sl_limits *limits) {
     size_t cores = uv_available_parallelism();
-    *pool = (sl_pool){.loop = loop, .limit = SL_MIN(SL_MAX(cores, FEWEST_WORKERS), MOST_WORKERS)};
+    *pool = (sl_pool){
+        .loop = loop, .limits = limits, .cores = SL_MIN(SL_MAX(cores, FEWEST_CORES), MOST_CORES)};
     sl_error ignored; /* the first request tries again, and reports it */
-    spawn_worker(pool, &ignored);
+    add_worker(pool, &ignored);
 }
 
 void sl_pool_close(sl_pool *pool) {
@@ -94,59 +77,82 @@ void sl_pool_close(sl_pool *pool) {
     }
 }
 
-static sl_worker *find_idle_worker(sl_pool *pool, sl_error *error) {
-    while (sl_task_is_wanted(error)) {
-        sl_worker *worker;
-        DL_FOREACH (pool->workers, worker) {
-            if (!worker->busy) {
-                return worker;
-            }
+typedef struct census {
+    size_t all;
+    size_t idle;
+    size_t brisk;     /* busy, and not dragging on yet */
+    double next_drag; /* when the first of those will be */
+    sl_worker *first_idle;
+} census;
+
+static census take_census(const sl_pool *pool) {
+    census found = {.next_drag = SL_NEVER};
+    double now = sl_clock_now();
+    sl_worker *worker;
+    DL_FOREACH (pool->workers, worker) {
+        found.all++;
+        if (!worker->busy) {
+            found.first_idle = found.idle++ ? found.first_idle : worker;
+        } else if (now < worker->busy_since + drag_time) {
+            found.brisk++;
+            found.next_drag = SL_MIN(found.next_drag, worker->busy_since + drag_time);
         }
-        if (pool->count < pool->limit) {
-            return spawn_worker(pool, error);
-        }
-        sl_signal_wait(&pool->freed, SL_NEVER, error);
     }
-    sl_signal_raise_one(&pool->freed); /* in case it was this task's turn */
+    return found;
+}
+
+static sl_worker *await_worker(sl_pool *pool, sl_error *error) {
+    while (sl_task_is_wanted(error)) {
+        census found = take_census(pool);
+        if (found.first_idle) {
+            return found.first_idle;
+        }
+        if (found.brisk < pool->cores && found.all < MOST_WORKERS) {
+            return add_worker(pool, error);
+        }
+        sl_error ignored;
+        sl_signal_wait(&pool->freed, found.next_drag, &ignored);
+    }
     return NULL;
 }
 
 static void give_back(sl_pool *pool, sl_worker *worker) {
-    worker->busy = false;
     DL_DELETE(pool->workers, worker);
     DL_PREPEND(pool->workers, worker);
-    sl_signal_raise_one(&pool->freed);
+    sl_signal_raise(&pool->freed);
+    if (take_census(pool).idle > pool->cores) {
+        sl_peer_close(worker->peer);
+    }
+}
+
+static bool run_in_turn(sl_pool *pool, sl_arena *arena, const sl_method *work, const void *params,
+                        void *result, sl_error *error) {
+    if (!sl_gate_enter(&pool->turnstile, 1, error)) {
+        return false;
+    }
+    sl_worker *worker = await_worker(pool, error);
+    sl_gate_leave(&pool->turnstile);
+    if (!worker) {
+        return false;
+    }
+    sl_arena *holder = sl_arena_create();
+    sl_arena_hold(holder, worker->arena);
+    bool done = sl_worker_call(worker, arena, work, params, result, error);
+    if (!worker->peer->closed) {
+        give_back(pool, worker);
+    }
+    sl_arena_destroy(holder);
+    return done;
 }
 
 bool sl_pool_run(sl_pool *pool, sl_arena *arena, const sl_method *work, const void *params,
                  void *result, sl_error *error) {
-    sl_worker *worker = find_idle_worker(pool, error);
-    if (!worker) {
-        return false;
+    sl_share *share = join_share(pool);
+    bool done = sl_gate_enter(&share->gate, pool->cores + SHARE_BEYOND_CORES, error);
+    if (done) {
+        done = run_in_turn(pool, arena, work, params, result, error);
+        sl_gate_leave(&share->gate);
     }
-    sl_arena *scratch = sl_arena_create();
-    sl_arena_hold(scratch, worker->arena);
-    worker->busy = true;
-    bool done = sl_peer_call_with_grace(worker->peer, arena, work, params, result,
-                                        sl_clock_now() + SL_WORK_TIME_LIMIT, grace, error);
-    bool still_working =
-        !done && (error->code == SL_ERROR_TIMEOUT || error->code == SL_ERROR_CANCELLED);
-    if (worker->peer && still_working) {
-        sl_peer_close(worker->peer);
-    } else if (worker->peer) {
-        give_back(pool, worker);
-    }
-    sl_arena_destroy(scratch);
-
-    if (!done && error->code == SL_ERROR_TIMEOUT) {
-        return SL_FAIL(error, SL_ERROR_LIMIT, "the \"%s\" step was stopped after %d seconds",
-                       work->name, SL_WORK_TIME_LIMIT);
-    }
-    if (!done && error->code == SL_ERROR_CONNECTION) {
-        return SL_FAIL(
-            error, SL_ERROR_INTERNAL,
-            "the \"%s\" step crashed on this shader; the server and your app are unharmed",
-            work->name);
-    }
+    leave_share(pool, share);
     return done;
 }

@@ -10,15 +10,7 @@ from pathlib import Path
 import pytest
 
 from browser import Page, start_chromium
-from harness import User
-
-FOREIGN_SETTINGS = ("VK_", "SHADELINE_", "DISPLAY", "WAYLAND_DISPLAY", "NO_COLOR", "COLUMNS")
-
-
-def driver():
-    """Lavapipe, unless SHADELINE_TEST_DRIVER names the manifest of another driver."""
-    return os.environ.get("SHADELINE_TEST_DRIVER") or str(
-        next(Path("/usr/share/vulkan/icd.d").glob("lvp_icd*.json")))
+from harness import User, own_environment
 
 
 def end_servers(folder):
@@ -36,13 +28,8 @@ def user(tmp_path):
     """Someone with no display, whose server nobody else talks to."""
     # A socket's path must be short, which pytest's folders are not.
     with tempfile.TemporaryDirectory(prefix="sl-") as sockets:
-        env = {name: value for name, value in os.environ.items()
-               if not name.startswith(FOREIGN_SETTINGS)}
-        env.update(SHADELINE_SERVER=f"{sockets}/server", VK_ICD_FILENAMES=driver(),
-                   XDG_RUNTIME_DIR=sockets, XDG_CONFIG_HOME=str(tmp_path / "config"),
-                   LC_ALL="C.UTF-8")
         (tmp_path / "work").mkdir()
-        someone = User(tmp_path / "work", env)
+        someone = User(tmp_path / "work", own_environment(sockets, tmp_path / "config"))
         yield someone
         for process in someone.processes:
             process.kill()

@@ -16,6 +16,22 @@ CASES = ROOT / "tests/cases"
 # Generous: a test never measures speed, and the machine may be busy.
 PATIENCE = int(os.environ.get("SHADELINE_TEST_PATIENCE", 120))
 
+FOREIGN_SETTINGS = ("VK_", "SHADELINE_", "DISPLAY", "WAYLAND_DISPLAY", "NO_COLOR", "COLUMNS")
+
+
+def driver():
+    """Lavapipe, unless SHADELINE_TEST_DRIVER names the manifest of another driver."""
+    return os.environ.get("SHADELINE_TEST_DRIVER") or str(
+        next(Path("/usr/share/vulkan/icd.d").glob("lvp_icd*.json")))
+
+
+def own_environment(sockets, config):
+    """That of someone with no display, whose server nobody else talks to."""
+    env = {name: value for name, value in os.environ.items()
+           if not name.startswith(FOREIGN_SETTINGS)}
+    return {**env, "SHADELINE_SERVER": f"{sockets}/server", "VK_ICD_FILENAMES": driver(),
+            "XDG_RUNTIME_DIR": str(sockets), "XDG_CONFIG_HOME": str(config), "LC_ALL": "C.UTF-8"}
+
 
 def wait_until(condition, what):
     """Polls until the condition gives something true, and returns that."""
@@ -24,6 +40,27 @@ def wait_until(condition, what):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
         time.sleep(0.05)
     return value
+
+
+def read_process(pid, name):
+    """A file of /proc/PID, or nothing once the process has gone."""
+    try:
+        return Path(f"/proc/{pid}/{name}").read_text()
+    except OSError:
+        return ""
+
+
+def children_of(pid):
+    try:
+        threads = os.listdir(f"/proc/{pid}/task")
+    except OSError:
+        return []
+    return [int(child) for thread in threads
+            for child in read_process(pid, f"task/{thread}/children").split()]
+
+
+def is_alive(pid):
+    return read_process(pid, "stat").rpartition(")")[2][:2] not in ("", " Z")
 
 
 def validation_ids(text):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import ROOT, wait_until
+from harness import ROOT, children_of, wait_until
 from scenes import Scene, flat, flat_scene
 from wire import Wire, serve
 
@@ -18,11 +18,6 @@ from wire import Wire, serve
 def address(user):
     serve(user)
     return user.env["SHADELINE_SERVER"]
-
-
-def workers_of(server):
-    pid = server.popen.pid
-    return [int(child) for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
 
 
 def test_nothing_is_served_before_the_handshake(address):
@@ -132,10 +127,10 @@ def test_workers_stay_warm_and_are_replaced_when_they_die(user):
         wire.greet()
         module = wire.call("compile", file=str(source))["result"]["shader"]["spirv"]
         assert base64.b64decode(module)[:4] == bytes([3, 2, 0x23, 7])
-        workers = workers_of(server)
+        workers = children_of(server.popen.pid)
         user.write("a.frag", flat(2))
         assert wire.call("compile", file=str(source))["result"]["shader"]["spirv"] != module
-        assert workers and workers_of(server) == workers
+        assert workers and children_of(server.popen.pid) == workers
 
         for worker in workers:
             os.kill(worker, signal.SIGSTOP)

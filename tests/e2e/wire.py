@@ -26,6 +26,9 @@ class Wire:
         return self
 
     def __exit__(self, *_):
+        self.close()
+
+    def close(self):
         self.input.close()
         self.socket.close()
 
@@ -44,7 +47,9 @@ class Wire:
         if not header:
             return None
         assert self.input.readline() == b"\r\n"
-        return json.loads(self.input.read(int(header.removeprefix(b"Content-Length:"))))
+        size = int(header.removeprefix(b"Content-Length:"))
+        body = self.input.read(size)
+        return json.loads(body) if len(body) == size else None
 
     def request(self, method, **params):
         self.last_id += 1
@@ -52,9 +57,11 @@ class Wire:
         return self.last_id
 
     def answer(self, number):
-        while (message := self.receive()).get("id") != number or "method" in message:
+        while message := self.receive():
+            if message.get("id") == number and "method" not in message:
+                return message
             self.notifications.append(message)
-        return message
+        raise ConnectionError(f"closed before answer {number}, after {self.notifications[-1:]}")
 
     def call(self, method, **params):
         return self.answer(self.request(method, **params))

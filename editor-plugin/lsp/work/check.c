@@ -35,7 +35,7 @@ static bool seems_ours(const sl_unit *unit, sl_arena *arena, const sl_checked *c
     sl_error_code failure = sl_error_from_name(checked->failure);
     if (failure != SL_ERROR_COMPILE) {
         return failure == SL_ERROR_PROJECT || failure == SL_ERROR_DENIED ||
-               failure == SL_ERROR_INTERNAL;
+               failure == SL_ERROR_INTERNAL || failure == SL_ERROR_LIMIT;
     }
     sl_strings lines = sl_lines_at(unit->lsp, arena, unit->file);
     return checked->claimed || any_line_mentions(lines, of_vulkan) ||
