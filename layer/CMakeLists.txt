@@ -16,8 +16,12 @@ add_library(sl_layer_objects OBJECT
     meter/batches.c meter/clock.c meter/frames.c meter/meter.c meter/waits.c meter/work.c
     ${generated}/commands.h ${generated}/device_calls.h ${generated}/vulkan_tables.c)
 target_sources(sl_layer_objects PRIVATE
-    capture/descriptor_pools.c capture/descriptors.c capture/mappings.c capture/render_passes.c
-    capture/resources.c)
+    capture/attachments.c capture/buffers.c capture/capture.c capture/descriptor_pools.c
+    capture/descriptor_uses.c capture/descriptors.c capture/draws.c capture/footage.c
+    capture/history.c capture/host_writes.c capture/images.c capture/mappings.c capture/programs.c
+    capture/queries.c capture/reach.c capture/render_passes.c capture/resources.c capture/sets.c
+    capture/slots.c capture/state.c capture/walk.c)
+target_include_directories(sl_layer_objects SYSTEM PRIVATE ${spirv_headers_include_dir})
 target_include_directories(sl_layer_objects SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(sl_layer_objects PUBLIC VK_NO_PROTOTYPES)
 target_link_libraries(sl_layer_objects PUBLIC sl_protocol Threads::Threads)

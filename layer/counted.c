@@ -245,25 +245,6 @@ bool sl_job_can_build(void) {
     return sl_layer.job && sl_layer.job->queue && !awaits_probes(sl_layer.job->queue);
 }
 
-static int compare_constants(const void *a, const void *b) {
-    uint32_t first = ((const sl_constant *)a)->id;
-    uint32_t second = ((const sl_constant *)b)->id;
-    return (first > second) - (first < second);
-}
-
-/* The values point into `info`. */
-static sl_constants list_constants(sl_arena *arena, const VkSpecializationInfo *info) {
-    sl_constants constants = {0};
-    for (uint32_t i = 0; info && i < info->mapEntryCount; i++) {
-        VkSpecializationMapEntry entry = info->pMapEntries[i];
-        SL_PUSH(
-            arena, &constants,
-            {entry.constantID, {(const unsigned char *)info->pData + entry.offset, entry.size}});
-    }
-    SL_SORT(constants, compare_constants);
-    return constants;
-}
-
 static uint64_t hash_variant(const sl_probe *probe, sl_constants constants) {
     uint64_t hash = sl_hash(0, &probe->key, sizeof probe->key);
     SL_EACH (constant, constants) {
@@ -288,7 +269,7 @@ static sl_result *add_result(const sl_probe *probe, sl_constants constants) {
 static sl_counter_set *counters_for(sl_arena *arena, sl_probe *probe,
                                     const sl_pipeline_stage *stage, sl_error *error) {
     sl_gpu *gpu = stage->pipeline->gpu;
-    sl_constants constants = list_constants(arena, stage->constants);
+    sl_constants constants = sl_constants_list(arena, stage->constants);
     uint64_t key = hash_variant(probe, constants);
     sl_counter_set *set = NULL;
     HASH_FIND(hh, gpu->window.sets, &key, sizeof key, set);

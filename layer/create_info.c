@@ -24,6 +24,25 @@ typedef struct outline {
     sl_subpass attachments;
 } outline;
 
+static int compare_constants(const void *a, const void *b) {
+    uint32_t first = ((const sl_constant *)a)->id;
+    uint32_t second = ((const sl_constant *)b)->id;
+    return (first > second) - (first < second);
+}
+
+/* The values point into `info`. */
+sl_constants sl_constants_list(sl_arena *arena, const VkSpecializationInfo *info) {
+    sl_constants constants = {0};
+    for (uint32_t i = 0; info && i < info->mapEntryCount; i++) {
+        VkSpecializationMapEntry entry = info->pMapEntries[i];
+        SL_PUSH(
+            arena, &constants,
+            {entry.constantID, {(const unsigned char *)info->pData + entry.offset, entry.size}});
+    }
+    SL_SORT(constants, compare_constants);
+    return constants;
+}
+
 void sl_pipeline_add_flags(const void *copied_chain, VkPipelineCreateFlags *flags,
                            VkPipelineCreateFlags added) {
 #ifdef VK_KHR_maintenance5

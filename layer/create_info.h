@@ -28,6 +28,9 @@ VkComputePipelineCreateInfo *sl_copy_compute_info(sl_copier *copier,
 VkShaderCreateInfoEXT *sl_copy_shader_info(sl_copier *copier, const VkShaderCreateInfoEXT *info);
 #endif
 
+/* By rising ID. Their values point into `info`, which may be NULL. */
+sl_constants sl_constants_list(sl_arena *arena, const VkSpecializationInfo *info);
+
 /* The flags, wherever the create-info has them. */
 uint64_t sl_pipeline_flags(const void *chain, VkPipelineCreateFlags flags);
 void sl_pipeline_add_flags(const void *copied_chain, VkPipelineCreateFlags *flags,

@@ -81,6 +81,8 @@ struct sl_gpu {
     bool frame_has_work;
     uint32_t frame_passes[SL_PASS_KINDS]; /* so far, while they are followed */
     sl_window window;
+    struct sl_history *history; /* while frames are watched or captured */
+    sl_footage *footage;        /* of the frame under way, or NULL */
     sl_timed_frames timed;
     sl_pipeline *pipelines;
     sl_recording *replayed; /* the command buffers that have a copy */

@@ -77,6 +77,11 @@ static void take_order(sl_job *job, const sl_app_count *order) {
                     .results = job->results};
     job->order.shaders = sl_strings_copy(arena, order->shaders);
     job->order.pass = sl_string_copy(arena, order->pass);
+    if (order->capture) {
+        sl_capture_order *capture = SL_NEW(arena, sl_capture_order);
+        sl_json_clone(arena, &sl_capture_order_type, order->capture, capture);
+        job->order.capture = capture;
+    }
     job->filter = (sl_pass_filter){.arena = arena, .label = job->order.pass};
     SL_EACH (result, job->results) {
         (*result)->ran = false;
@@ -102,6 +107,7 @@ bool sl_job_start(const sl_app_count *order, sl_error *error) {
     take_order(sl_layer.job, order);
     sl_layer.counting = true;
     sl_layer.sizing = order->sizes;
+    sl_layer.capturing = order->capture != NULL;
     sl_layer.narrowing = order->pass || order->draw;
     sl_layer.launching = false;
     for (sl_gpu *gpu = sl_layer.gpus; gpu; gpu = gpu->next) {
@@ -137,7 +143,7 @@ void sl_job_end(void) {
         sl_job_drop_probes();
         sl_arena_destroy(job->arena);
         sl_layer.job = NULL;
-        sl_layer.counting = sl_layer.narrowing = sl_layer.sizing = false;
+        sl_layer.counting = sl_layer.narrowing = sl_layer.sizing = sl_layer.capturing = false;
     }
     sl_announce();
 }
@@ -154,7 +160,7 @@ void sl_job_release(uint32_t job) {
 static void rest(sl_job *job) {
     job->resting = job->stopping = true;
     job->launched = false;
-    sl_layer.counting = sl_layer.narrowing = sl_layer.sizing = false;
+    sl_layer.counting = sl_layer.narrowing = sl_layer.sizing = sl_layer.capturing = false;
     sl_job_tidy();
     sl_announce();
 }

@@ -20,7 +20,8 @@ struct sl_open_labels {
 
 /* Whether anything needs to know which passes are submitted. */
 static inline bool sl_follows_passes(void) {
-    return sl_layer.timing || sl_layer.metering_passes || sl_layer.narrowing || sl_layer.sizing;
+    return sl_layer.timing || sl_layer.metering_passes || sl_layer.narrowing || sl_layer.sizing ||
+           sl_layer.capturing;
 }
 
 sl_open_labels *sl_labels_on(sl_gpu *gpu, VkQueue queue);

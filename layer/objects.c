@@ -125,6 +125,9 @@ sl_layout *sl_layout_create(sl_objects *objects, const VkDescriptorSetLayout *se
                             uint32_t range_count) {
     sl_layout *layout = SL_SHARED_NEW(sl_layout);
     sl_arena *arena = layout->shared.arena;
+    uint64_t pushed =
+        sl_hash(0, range_count ? (const void *)ranges : "", range_count * sizeof *ranges);
+    SL_PUSH(arena, &layout->compatibilities, pushed);
     for (uint32_t i = 0; i < set_count; i++) {
         sl_layout *set = sl_hold(arena, SL_FIND(objects, SL_OBJECT_SET_LAYOUT, sets[i]));
         SL_PUSH(arena, &layout->sets, set);
@@ -134,6 +137,8 @@ sl_layout *sl_layout_create(sl_objects *objects, const VkDescriptorSetLayout *se
             SL_PUSH(arena, &layout->bindings, binding);
             layout->hash = sl_hash(layout->hash, &binding, sizeof binding);
         }
+        SL_PUSH(arena, &layout->compatibilities,
+                sl_hash(pushed, &layout->hash, sizeof layout->hash));
     }
     for (uint32_t i = 0; i < range_count; i++) {
         sl_push_range range = {ranges[i].offset, ranges[i].size, ranges[i].stageFlags};

@@ -50,7 +50,13 @@ typedef struct sl_layout {
     bool ends_variable; /* a set says how many the last binding has */
 
     SL_ARRAY(struct sl_layout *) sets; /* of a pipeline; NULL for one that is left out */
+    SL_ARRAY(uint64_t) compatibilities;
 } sl_layout;
+
+/* Equal for two pipeline layouts that agree in their push constants and their first sets. */
+static inline uint64_t sl_layout_compatibility(const sl_layout *layout, uint32_t sets) {
+    return layout->compatibilities.items[SL_MIN(sets, layout->sets.count)];
+}
 
 typedef struct sl_extent {
     size_t start;

@@ -1,5 +1,7 @@
 #include "layer/receipts.h"
 
+#include "layer/capture/capture.h"
+#include "layer/capture/queries.h"
 #include "layer/job.h"
 #include "layer/meter/work.h"
 #include "layer/stamps.h"
@@ -66,6 +68,9 @@ static bool record_copies(sl_receipt *receipt, uint32_t family) {
     if (receipt->stamps) {
         sl_stamps_record_copy(receipt->stamps, &gpu->calls, receipt->commands);
     }
+    if (receipt->queries) {
+        sl_queries_record_copy(receipt->queries, receipt->commands);
+    }
     /* For the host to read the copies and guards, and to keep the next frame's counts out. */
     record_barrier(receipt, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_ACCESS_MEMORY_WRITE_BIT,
                    VK_PIPELINE_STAGE_HOST_BIT | VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
@@ -95,6 +100,7 @@ static void lose_samples(sl_receipt *receipt) {
     }
     receipt->samples.count = 0;
     receipt->stamps = NULL;
+    sl_queries_abandon(receipt->queries);
     receipt->commands = NULL;
 }
 
@@ -104,7 +110,7 @@ void sl_receipt_seal(sl_receipt *receipt, uint32_t family) {
     SL_EACH (sample, receipt->samples) {
         sample->set->joining = NULL;
     }
-    if ((receipt->samples.count || receipt->stamps || receipt->shows_guards) &&
+    if ((receipt->samples.count || receipt->stamps || receipt->queries || receipt->shows_guards) &&
         !record_copies(receipt, family)) {
         lose_samples(receipt);
     }
@@ -112,8 +118,8 @@ void sl_receipt_seal(sl_receipt *receipt, uint32_t family) {
 }
 
 void sl_receipt_submit(sl_receipt *receipt, VkResult result) {
-    /* The copy would wait for ever for timestamps that were never submitted. */
-    bool in_vain = receipt->stamps && result != VK_SUCCESS;
+    /* The copy would wait for ever for queries that were never submitted. */
+    bool in_vain = (receipt->stamps || receipt->queries) && result != VK_SUCCESS;
     VkSubmitInfo info = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
                          .commandBufferCount = receipt->commands && !in_vain ? 1 : 0,
                          .pCommandBuffers = &receipt->commands};
@@ -173,6 +179,7 @@ void sl_receipts_poll(sl_gpu *gpu) {
             sl_window_absorb(receipt);
             sl_timer_absorb(receipt);
             sl_meter_absorb(receipt);
+            sl_capture_absorb(receipt);
             sl_arena_destroy(receipt->arena);
         } else {
             if (status == VK_ERROR_DEVICE_LOST) {
@@ -183,6 +190,7 @@ void sl_receipts_poll(sl_gpu *gpu) {
             lose_samples(receipt);
             sl_timer_absorb(receipt);
             sl_meter_absorb(receipt);
+            sl_capture_absorb(receipt);
             sl_arena_defer(gpu->arena, destroy_arena, receipt->arena);
         }
         sl_window_settle(gpu);

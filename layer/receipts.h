@@ -8,6 +8,7 @@
 #include "layer/gpu.h"
 
 typedef struct sl_meter_readings sl_meter_readings;
+typedef struct sl_queries sl_queries;
 typedef struct sl_readings sl_readings;
 typedef struct sl_stamps sl_stamps;
 
@@ -26,6 +27,7 @@ struct sl_receipt {
     const sl_stamps *stamps;           /* NULL unless all of them are submitted */
     sl_readings *readings;             /* what the timer makes of those, or NULL */
     sl_meter_readings *meter_readings; /* or the meter */
+    sl_queries *queries;               /* of a captured frame's draws, or NULL */
     bool shows_guards;                 /* the host reads them as soon as it has completed */
 
     uint32_t frame;   /* of the window, from 1; 0 if it lies outside */

@@ -1,6 +1,7 @@
 #include "layer/session.h"
 
 #include "base/clock.h"
+#include "layer/capture/capture.h"
 #include "layer/guards.h"
 #include "layer/hud/hud.h"
 #include "layer/job.h"
@@ -367,12 +368,19 @@ double sl_session_advance(sl_session *session) {
     answer_watches(session); /* after any guard that the frame has tripped */
     sl_app_counters report;
     bool reports = !sl_layer.exiting && sl_job_advance(session->arena, &report);
+    SL_ARRAY(sl_app_captured) frames = {0};
+    for (sl_app_captured frame; sl_capture_take(session->arena, &frame);) {
+        SL_PUSH(session->arena, &frames, frame);
+    }
     sl_app_times times;
     bool reports_times = !sl_layer.exiting && sl_timer_advance(session->arena, &times);
     if ((sl_layer.counting || sl_layer.timing) && !sl_layer.exiting) {
         next = now + EAGER_POLL;
     }
     sl_unlock();
+    SL_EACH (frame, frames) {
+        post(session, sl_rpc_notification(session->arena, &sl_method_app_captured, frame));
+    }
     if (reports) {
         post(session, sl_rpc_notification(session->arena, &sl_method_app_counters, &report));
     }

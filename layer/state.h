@@ -11,6 +11,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+typedef struct sl_footage sl_footage;
 typedef struct sl_gpu sl_gpu;
 typedef struct sl_job sl_job;
 typedef struct sl_known_shader sl_known_shader;
@@ -38,6 +39,7 @@ typedef struct sl_layer_state {
     bool watching_frames; /* the link wants to be woken when a frame ends */
     uint32_t last_edit_number;
     sl_job *job;
+    sl_footage *footage; /* a list of the captured frames that are ready to be sent */
     sl_timer *timer;
     sl_meter *meter;
     bool reporting; /* the link has taken a report of counters or times, and not yet sent it */
@@ -47,6 +49,7 @@ typedef struct sl_layer_state {
     atomic_bool counting;
     atomic_bool narrowing; /* it counts in some passes only */
     atomic_bool sizing;    /* the job wants the sizes of its passes */
+    atomic_bool capturing;
     atomic_bool timing;
     atomic_bool metering_passes;
     atomic_bool edited; /* ever */

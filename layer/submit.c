@@ -1,6 +1,8 @@
 /* Where it is decided what runs: each command buffer is submitted as the app recorded it if that is
  * what is wanted now, and otherwise as a copy. */
 #include "base/clock.h"
+#include "layer/capture/capture.h"
+#include "layer/capture/queries.h"
 #include "layer/hud/hud.h"
 #include "layer/job.h"
 #include "layer/labels.h"
@@ -74,6 +76,7 @@ static VkCommandBuffer copy_of(submission *work, const sl_workload *workload, sl
     if (receipt && workload->insertions.count) {
         handle = sl_replay_once(receipt->arena, workload, wanted);
         receipt->stamps = handle ? receipt->stamps : NULL;
+        sl_queries_abandon(handle ? NULL : receipt->queries);
     } else if (receipt) {
         const sl_copy_of_commands *copy = sl_hold(receipt->arena, sl_replay_copy(workload, wanted));
         handle = copy ? copy->handle : NULL;
@@ -148,6 +151,10 @@ static void substitute(submission *work) {
     if (work->metered && !frame && !work->receipt) {
         work->receipt = sl_meter_stamp(work->metered, workloads, passes);
     }
+    if (followed && sl_layer.capturing) {
+        sl_capture_submit(work->arena, work->gpu, work->queue, workloads, passes,
+                          frame ? receipt_of(work) : NULL);
+    }
     for (size_t i = 0; i < workloads.count; i++) {
         *work->places.items[i] = resolve(work, &workloads.items[i]);
     }
@@ -212,8 +219,8 @@ static void prepare(submission *work) {
         if (!gpu->presents) {
             end_frame(gpu);
         }
-    } else if (work->metered) {
-        substitute(work); /* for its copies and clears, which take time too */
+    } else if (work->metered || (sl_layer.capturing && work->places.count)) {
+        substitute(work); /* for its copies and clears, which take time and fill images */
     } else if (sl_follows_passes()) {
         sl_passes_find(work->arena, gpu, work->queue, gather(work)); /* for its labels */
     }
@@ -302,6 +309,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL present(VkQueue queue, const VkPresentInfo
         sl_hud_give_up(gpu);
     }
     gpu->presents = true;
+    sl_capture_present(gpu, info);
     end_frame(gpu);
     sl_meter_present_end(gpu);
     sl_receipts_poll(gpu);

@@ -1,6 +1,7 @@
 #include "layer/window.h"
 
 #include "base/clock.h"
+#include "layer/capture/capture.h"
 #include "layer/guards.h"
 #include "layer/job.h"
 #include "layer/receipts.h"
@@ -33,6 +34,7 @@ void sl_window_open(sl_gpu *gpu) {
                                   .closed = sl_layer.job->stopping,
                                   .last_active = sl_clock_now(),
                                   .spoiled = gpu->frame_has_work};
+        sl_capture_turn(gpu, false);
     }
 }
 
@@ -46,6 +48,7 @@ void sl_window_release(sl_gpu *gpu) {
         set = next;
     }
     gpu->window = (sl_window){.closed = true};
+    sl_capture_turn(gpu, false);
 }
 
 void sl_window_release_shader(sl_gpu *gpu, const char *id) {
@@ -83,6 +86,16 @@ void sl_window_reopen(sl_gpu *gpu) {
     restart(gpu);
 }
 
+/* Has a full window wait for a later frame, if the order wants another captured. */
+static bool begin_pause(sl_window *window) {
+    const sl_capture_order *capture = sl_layer.job->order.capture;
+    window->renews = capture && window->pauses < capture->pauses.count;
+    if (window->renews) {
+        window->skip = capture->pauses.items[window->pauses++];
+    }
+    return window->renews;
+}
+
 void sl_window_end_frame(sl_gpu *gpu) {
     sl_job *job = sl_layer.job;
     sl_window *window = &gpu->window;
@@ -92,23 +105,27 @@ void sl_window_end_frame(sl_gpu *gpu) {
     if (window->skip || window->ran || window->frames) {
         window->last_active = sl_clock_now();
     }
+    bool counted = false;
     if (window->skip) {
         window->skip--;
-        job->frames_skipped = SL_MAX(job->frames_skipped, job->order.skip_frames - window->skip);
+        window->skipped++;
+        job->frames_skipped = SL_MAX(job->frames_skipped, window->skipped);
         job->has_news = true;
     } else if (window->spoiled) {
         restart(gpu);
-    } else if (window->ran || window->frames) {
+    } else if (window->ran || (window->frames && !window->renews)) {
         window->frames++;
+        counted = true;
     }
     window->patience -= window->tried_patience && window->patience;
     window->draws = 0;
     window->ran = window->spoiled = window->tried_patience = false;
-    bool full = job->order.frames && window->frames == job->order.frames;
+    bool full = counted && window->frames == job->order.frames && !begin_pause(window);
     window->closed = full || job->stopping;
     if (full && job->filled_at == 0) {
         job->filled_at = sl_clock_now();
     }
+    sl_capture_turn(gpu, counted);
 }
 
 void sl_window_close(sl_gpu *gpu) {
@@ -116,6 +133,7 @@ void sl_window_close(sl_gpu *gpu) {
         sl_window_end_frame(gpu);
     }
     gpu->window.closed = true;
+    sl_capture_turn(gpu, false);
 }
 
 void sl_window_abandon(sl_gpu *gpu) {
@@ -229,6 +247,10 @@ uint32_t sl_window_admit(sl_gpu *gpu, VkQueue queue, const sl_workload *workload
     }
     if (!is_open(gpu)) {
         return 0;
+    }
+    if (window->renews) {
+        window->renews = false;
+        restart(gpu);
     }
     window->ran = true;
     for (size_t i = 0; i < count; i++) {

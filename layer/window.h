@@ -42,13 +42,18 @@ typedef struct sl_counter_set {
 } sl_counter_set;
 
 typedef struct sl_window {
-    uint32_t skip;     /* frames still to let pass */
+    uint32_t skip; /* frames still to let pass */
+    uint32_t skipped;
     uint32_t frames;   /* that have ended inside it */
     uint32_t settled;  /* that the results cover */
     uint32_t horizon;  /* the last frame of which `seen` may hold a part */
     uint32_t patience; /* how many more frames may be spoiled by something new */
     bool closed;
     double last_active;
+
+    /* Of a capture. */
+    uint32_t pauses; /* that have begun */
+    bool renews;     /* it is full, and starts again with the next frame that it counts */
 
     /* Of the frame under way. */
     bool ran;       /* a shader of the job */

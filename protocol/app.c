@@ -103,6 +103,10 @@ static SL_STRUCT(guard_trip_type, sl_guard_trip,
     SL_REQUIRED(sl_guard_trip, id),
     SL_REQUIRED(sl_guard_trip, loop));
 
+SL_STRUCT(sl_capture_order_type, sl_capture_order,
+    SL_LIST(sl_capture_order, pauses),
+    SL_FIELD(sl_capture_order, watch_frames));
+
 SL_STRUCT(sl_app_count_type, sl_app_count,
     SL_REQUIRED(sl_app_count, job),
     SL_LIST(sl_app_count, shaders),
@@ -114,6 +118,7 @@ SL_STRUCT(sl_app_count_type, sl_app_count,
     SL_FIELD(sl_app_count, statistics),
     SL_FIELD(sl_app_count, rests),
     SL_FIELD(sl_app_count, sizes),
+    SL_POINTER_TO(sl_app_count, capture, &sl_capture_order_type),
     SL_FIELD(sl_app_count, resumes));
 
 static SL_STRUCT(job_reference_type, sl_job_reference,

@@ -167,6 +167,15 @@ typedef struct sl_guard_trip {
 /* From the app, a notification: sl_guard_trip, once for each edit. */
 extern const sl_method sl_method_app_guard;
 
+/* For a count of one frame: that frame is recorded too, and sent as app/captured. */
+typedef struct sl_capture_order {
+    /* After each of these numbers of frames, another is counted and recorded in place of the last.
+     * An app that ends sooner has then given the best that it had. */
+    sl_numbers pauses;
+
+    uint32_t watch_frames; /* before the last of all, which tell what is read across frames */
+} sl_capture_order;
+
 typedef struct sl_app_count {
     uint32_t job;
     sl_strings shaders;   /* IDs; empty for all. Counting starts with a frame that runs one */
@@ -184,7 +193,8 @@ typedef struct sl_app_count {
     bool rests;
     uint32_t resumes;
 
-    bool sizes; /* give the tallies their width and height */
+    bool sizes;                      /* give the tallies their width and height */
+    const sl_capture_order *capture; /* or NULL */
 } sl_app_count;
 
 /* To the app: sl_app_count -> nothing, at once. An app does one job at a time. It asks for modules
@@ -306,6 +316,7 @@ typedef struct sl_pace {
 extern const sl_method sl_method_app_pace;
 
 extern const sl_type sl_device_type, sl_inventory_type, sl_app_module_type, sl_use_type,
-    sl_replacement_type, sl_app_swap_type, sl_app_count_type, sl_tally_type, sl_app_counters_type;
+    sl_replacement_type, sl_app_swap_type, sl_app_count_type, sl_tally_type, sl_app_counters_type,
+    sl_capture_order_type;
 
 #endif

@@ -112,6 +112,7 @@ static SL_STRUCT(pass_type, sl_captured_pass,
 
 static SL_STRUCT(capture_type, sl_capture,
     SL_REQUIRED(sl_capture, device),
+    SL_FIELD(sl_capture, device_id),
     SL_FIELD(sl_capture, frame),
     SL_FIELD(sl_capture, watched),
     SL_FIELD(sl_capture, presents),
@@ -139,18 +140,9 @@ SL_STRUCT(sl_packed_capture_type, sl_packed_capture,
     SL_FIELD_OF(sl_packed_capture, writes, &table_type),
     SL_FIELD_OF(sl_packed_capture, accesses, &table_type));
 
-static SL_STRUCT(app_capture_type, sl_app_capture,
-    SL_REQUIRED(sl_app_capture, job),
-    SL_FIELD(sl_app_capture, skip_frames),
-    SL_FIELD(sl_app_capture, watch_frames),
-    SL_FIELD(sl_app_capture, pass),
-    SL_FIELD(sl_app_capture, early));
-
 static SL_STRUCT(app_captured_type, sl_app_captured,
     SL_REQUIRED(sl_app_captured, job),
-    SL_FIELD(sl_app_captured, done),
-    SL_POINTER_TO(sl_app_captured, frame, &sl_packed_capture_type));
+    SL_REQUIRED_OF(sl_app_captured, frame, &sl_packed_capture_type));
 /* clang-format on */
 
-const sl_method sl_method_app_capture = {"app/capture", &app_capture_type, NULL};
 const sl_method sl_method_app_captured = {"app/captured", &app_captured_type, NULL};

@@ -355,6 +355,7 @@ typedef struct sl_captured_access {
 
 typedef struct sl_capture {
     const char *device;
+    uint32_t device_id;
     uint64_t frame;   /* how many had ended on the device before it */
     uint32_t watched; /* the frames that the layer has followed, this one included */
     bool presents;    /* it ends with a present, and not with its one submission */
@@ -402,26 +403,13 @@ sl_packed_capture sl_capture_pack(const sl_capture *capture);
 bool sl_capture_unpack(sl_arena *arena, const sl_packed_capture *packed, sl_capture *capture,
                        sl_error *error);
 
-typedef struct sl_app_capture {
-    uint32_t job;
-    uint32_t skip_frames;
-    uint32_t watch_frames; /* to follow before the one that is wanted */
-    const char *pass;      /* measure only the draws of passes with this label; NULL for all */
-
-    /* Send the watched frames too, whenever one is better than the last, in case the app ends. */
-    bool early;
-} sl_app_capture;
-
-/* To the app: sl_app_capture -> nothing, at once. app/stop ends it. */
-extern const sl_method sl_method_app_capture;
-
 typedef struct sl_app_captured {
     uint32_t job;
-    bool done;                      /* nothing follows */
-    const sl_packed_capture *frame; /* NULL if there is none, or none better than the last */
+    sl_packed_capture frame;
 } sl_app_captured;
 
-/* From the app, a notification: sl_app_captured. */
+/* From the app, a notification: sl_app_captured, for each frame of an app/count with `capture`. It
+ * comes before the app/counters that has that frame's totals. */
 extern const sl_method sl_method_app_captured;
 
 /* Indexed by the enumerations, and ended by NULL. */

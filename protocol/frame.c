@@ -1,5 +1,7 @@
 #include "protocol/frame.h"
 
+#include "protocol/requests.h"
+
 const char *const sl_frame_limit_names[] = {"unknown", "cpu", "gpu", "display", NULL};
 const char *const sl_insight_kind_names[] = {"redundant-bind",
                                              "unused-binding",
@@ -164,3 +166,5 @@ SL_STRUCT(sl_frame_type, sl_frame,
     SL_LIST_OF(sl_frame, state, &state_row_type),
     SL_POINTER_TO(sl_frame, profile, &sl_profile_type));
 /* clang-format on */
+
+const sl_method sl_method_frame = {"frame", &sl_profile_request_type, &sl_frame_type};

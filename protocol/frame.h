@@ -226,6 +226,10 @@ typedef struct sl_frame {
     const sl_profile *profile; /* the shaders' lines, or NULL */
 } sl_frame;
 
+/* sl_profile_request -> sl_frame. It takes `launch` or `app`, `skip_frames`, `timed_frames`,
+ * `pass`, `model` and `timeout`, and is announced and stopped as a profile is. */
+extern const sl_method sl_method_frame;
+
 /* Indexed by the enumerations, and ended by NULL. */
 extern const char *const sl_frame_limit_names[];
 extern const char *const sl_insight_kind_names[];

@@ -12,6 +12,7 @@ sl_part(server
             jobs/half/begin.c jobs/half/choose.c jobs/half/half.c jobs/half/install.c
             jobs/half/runs.c jobs/half/search.c jobs/half/select.c jobs/half/trim.c
             jobs/half/verdicts.c
+            jobs/frame.c
             jobs/meter.c jobs/monitor/costs.c jobs/monitor/monitor.c jobs/monitor/samples.c
             jobs/monitor/split.c
             loop/ledger.c loop/listener.c loop/peer.c loop/task.c
@@ -20,13 +21,14 @@ sl_part(server
             worker/build.c worker/external.c worker/find.c worker/fit.c worker/half_messages.c
             worker/half_source.c worker/half_work.c worker/heat_work.c worker/inputs.c
             worker/lines.c worker/main.c worker/messages.c worker/model_store.c
-            worker/confine.c worker/pool.c worker/process.c
+            worker/confine.c worker/frame_work.c worker/pool.c worker/process.c
     USES sl_frame sl_measure sl_compiler sl_protocol sl_report PkgConfig::uv)
 
 add_executable(shadeline
     cli/allow.c cli/analyze.c cli/arguments.c cli/bind.c cli/calibrate.c cli/cli.c cli/complete.c
     cli/complete_values.c cli/diff.c cli/doctor.c cli/driver_stats.c cli/env.c cli/events.c
-    cli/exports.c cli/half.c cli/half_session.c cli/inspect.c cli/interrupt.c cli/launch.c
+    cli/exports.c cli/frame.c
+    cli/half.c cli/half_session.c cli/inspect.c cli/interrupt.c cli/launch.c
     cli/launched.c cli/live_view.c cli/lsp.c cli/main.c cli/manual.c cli/marks.c cli/models.c
     cli/option_values.c cli/options.c cli/output.c cli/play.c cli/player_link.c cli/profile.c
     cli/profile_live.c cli/profile_maps.c cli/profile_session.c cli/rehearsal.c cli/report.c

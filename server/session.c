@@ -1,7 +1,9 @@
 /* The handshake, and what each kind of peer may ask afterwards. */
 #include "server/server.h"
 
+#include "protocol/capture.h"
 #include "protocol/editor.h"
+#include "protocol/frame.h"
 #include "protocol/half.h"
 #include "protocol/inspect.h"
 #include "protocol/monitor.h"
@@ -38,6 +40,7 @@ static const sl_route client_routes[] = {
     {&sl_method_half, sl_job_half},
     {&sl_method_half_ended, sl_job_half_ended},
     {&sl_method_inspect, sl_job_inspect},
+    {&sl_method_frame, sl_job_frame},
     {&sl_method_watch, sl_job_watch},
     {&sl_method_watch_rescan, sl_job_watch_rescan},
     {0},
@@ -48,6 +51,7 @@ static const sl_route app_routes[] = {
     {&sl_method_app_guard, sl_job_app_guard},
     {&sl_method_app_instrument, sl_job_app_instrument},
     {&sl_method_app_counters, sl_job_app_counters},
+    {&sl_method_app_captured, sl_job_app_captured},
     {&sl_method_app_times, sl_job_app_times},
     {&sl_method_app_hud, sl_job_app_hud},
     {&sl_method_app_metered, sl_job_app_metered},

@@ -41,8 +41,7 @@ uint64_t sl_layout_count_descriptors(const sl_layout *layout, uint32_t variable_
            in_descriptors(layout->bindings.items[bindings - 1].type, variable_count);
 }
 
-/* The place of the first binding that has this number or a higher one. */
-static size_t find_binding(const sl_layout *layout, uint32_t number) {
+size_t sl_layout_find_binding(const sl_layout *layout, uint32_t number) {
     size_t low = 0;
     size_t high = layout->bindings.count;
     if (number < high && layout->bindings.items[number].binding == number) {
@@ -65,7 +64,7 @@ static bool is_inline(const sl_layout *layout, size_t binding) {
 }
 
 static uint64_t find_descriptor(const sl_descriptor_set *set, uint32_t number, uint32_t element) {
-    size_t binding = find_binding(set->layout, number);
+    size_t binding = sl_layout_find_binding(set->layout, number);
     return (uint64_t)set->layout->starts.items[binding] +
            (is_inline(set->layout, binding) ? element / INLINE_BYTES : element);
 }
@@ -194,7 +193,7 @@ static void copy_descriptors(sl_set_update *update, const VkCopyDescriptorSet *c
     const sl_layout *layout = update->set->layout;
     uint64_t from = source ? find_descriptor(source, copy->srcBinding, copy->srcArrayElement) : 0;
     uint64_t to = find_descriptor(update->set, copy->dstBinding, copy->dstArrayElement);
-    uint32_t count = is_inline(layout, find_binding(layout, copy->dstBinding))
+    uint32_t count = is_inline(layout, sl_layout_find_binding(layout, copy->dstBinding))
                          ? copy->descriptorCount / INLINE_BYTES
                          : copy->descriptorCount;
     update->set->opaque = update->set->opaque || !source || source->opaque;

@@ -36,6 +36,9 @@ void sl_layout_place_descriptors(sl_layout *layout, const VkDescriptorSetLayoutC
 
 uint64_t sl_layout_count_descriptors(const sl_layout *layout, uint32_t variable_count);
 
+/* The place of the first binding that has this number or a higher one. */
+size_t sl_layout_find_binding(const sl_layout *layout, uint32_t number);
+
 /* NULL for a set that is too large to be tracked, or of unknown origin. */
 sl_descriptor_set *sl_descriptor_set_find(const sl_gpu *gpu, VkDescriptorSet handle);
 

@@ -54,6 +54,11 @@ void sl_resources_log(sl_resources *resources, sl_host_write write) {
     }
 }
 
+void sl_resources_clear_log(sl_resources *resources) {
+    sl_arena_reset(resources->log_arena);
+    memset(&resources->log, 0, sizeof resources->log);
+}
+
 static void add_locked(sl_resources *resources, sl_resource_kind kind, uint64_t handle,
                        sl_resource *added) {
     *added = (sl_resource){
@@ -108,6 +113,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL get_images(VkDevice device, VkSwapchainKHR
         if (!SL_RESOURCE(gpu, IMAGE, handles[i], SL_NOW)) {
             sl_image *image = sl_allocate(1, sizeof *image);
             *image = *pattern;
+            image->index = i;
             add_locked(resources, SL_RESOURCE_IMAGE, (uint64_t)handles[i], &image->resource);
         }
     }

@@ -1,8 +1,8 @@
 /* The app's memory, buffers, images, views and framebuffers. A capture can be ordered at any time,
  * so they are always tracked.
  *
- * They have a lock of their own for each device, which comes after the layer's, and which the app's
- * threads hold for a few instructions and never inside the driver. Nothing here keeps an object
+ * They have a lock of their own for each device, which comes after the layer's, and which is held
+ * for a few instructions unless a frame is being recorded. Nothing here keeps an object
  * alive or points to another: a reference is a handle and a moment, and so it can be told when it
  * has gone stale. */
 #ifndef SL_LAYER_CAPTURE_RESOURCES_H
@@ -71,6 +71,7 @@ typedef struct sl_image {
     VkImageCreateInfo info; /* without its pointers */
     sl_placement placement;
     VkSwapchainKHR swapchain;
+    uint32_t index; /* in that */
     bool external;
 } sl_image;
 
@@ -133,6 +134,7 @@ void *sl_resource_find(const sl_gpu *gpu, sl_resource_kind kind, uint64_t handle
 
 /* With their lock. */
 void sl_resources_log(sl_resources *resources, sl_host_write write);
+void sl_resources_clear_log(sl_resources *resources);
 
 /* The rest take the lock themselves. This keeps a copy of `size` bytes that start with a zeroed
  * sl_resource. */

@@ -1,4 +1,5 @@
 #include "layer/meter/work.h"
+#include "layer/capture/capture.h"
 
 #include "base/clock.h"
 #include "layer/meter/batches.h"
@@ -65,7 +66,7 @@ sl_metered_work *sl_meter_admit(sl_arena *arena, sl_gpu *gpu, VkQueue queue, sl_
     if (batches.fence == meter->acquire_fence) {
         meter->acquire_fence = VK_NULL_HANDLE;
     }
-    if ((sl_layer.job && !gpu->window.closed) || sl_layer.timing) {
+    if ((sl_layer.job && !gpu->window.closed && !sl_capture_is_pausing(gpu)) || sl_layer.timing) {
         sl_meter_spoil(gpu);
     }
     if (!meter->open || meter->open->spoiled) {

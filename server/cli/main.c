@@ -11,12 +11,12 @@
 #include <unistd.h>
 
 static const sl_command *const commands[] = {
-    &sl_command_profile, &sl_command_analyze, &sl_command_half,   &sl_command_inspect,
-    &sl_command_report,  &sl_command_diff,    &sl_command_play,   &sl_command_run,
-    &sl_command_shaders, &sl_command_source,  &sl_command_swap,   &sl_command_revert,
-    &sl_command_bind,    &sl_command_watch,   &sl_command_allow,  &sl_command_lsp,
-    &sl_command_env,     &sl_command_serve,   &sl_command_models, &sl_command_calibrate,
-    &sl_command_doctor,
+    &sl_command_frame,     &sl_command_profile, &sl_command_analyze, &sl_command_half,
+    &sl_command_inspect,   &sl_command_report,  &sl_command_diff,    &sl_command_play,
+    &sl_command_run,       &sl_command_shaders, &sl_command_source,  &sl_command_swap,
+    &sl_command_revert,    &sl_command_bind,    &sl_command_watch,   &sl_command_allow,
+    &sl_command_lsp,       &sl_command_env,     &sl_command_serve,   &sl_command_models,
+    &sl_command_calibrate, &sl_command_doctor,
 };
 
 static void print_help(FILE *stream) {

@@ -7,6 +7,12 @@
 /* For the frames in flight to finish, and their totals to arrive. */
 static const double stop_patience = 10;
 
+/* For the next frame, once one has been captured. */
+static const double idle_patience = 10;
+
+/* For the rest of the metered frames, unless the user has asked for so many. */
+static const double enough_metering = 2;
+
 void sl_count_note_progress(sl_count *count) {
     count->progressed_at = sl_clock_now();
     sl_signal_raise(&count->stirred);
@@ -46,7 +52,9 @@ void sl_count_drop_totals(sl_count_run *run) {
 }
 
 static void drop_totals(void *data) {
-    sl_count_drop_totals(data);
+    sl_count_run *run = data;
+    sl_count_drop_totals(run);
+    sl_arena_destroy(run->capture_arena);
 }
 
 /* The caller holds the app's lock, and the run takes it over. */
@@ -71,6 +79,9 @@ static sl_count_run *add_run(sl_count *count, sl_app *app) {
         run->timing = sl_timing_create(&count->context, app, order);
         run->timing->yields = count->yields;
     }
+    if (count->meter) {
+        run->metering = sl_metering_create(&count->context, app, *count->meter);
+    }
     sl_count_note_progress(count);
     return run;
 }
@@ -81,7 +92,8 @@ static bool send_order(sl_count_run *run, double deadline, sl_error *error) {
     order.job = run->job;
     order.resumes = run->count->resumes ? run->count->resumes->job : 0;
     order.rests = order.rests || (run->timing && run->timing->order.trial);
-    return sl_app_call(run->app, arena, &sl_method_app_count, &order, NULL, deadline, error) &&
+    return (!run->metering || sl_metering_send(run->metering, deadline, error)) &&
+           sl_app_call(run->app, arena, &sl_method_app_count, &order, NULL, deadline, error) &&
            (!run->timing || sl_timing_send(run->timing, arena, deadline, error));
 }
 
@@ -122,8 +134,11 @@ static void interrupt_timing(const sl_count *count) {
     SL_EACH (run, count->runs) {
         if ((*run)->timing) {
             (*run)->timing->interrupted = true;
-            sl_signal_raise(&(*run)->app->stirred);
         }
+        if ((*run)->metering) {
+            (*run)->metering->interrupted = true;
+        }
+        sl_signal_raise(&(*run)->app->stirred);
     }
 }
 
@@ -167,11 +182,24 @@ static bool lacks_pass(const sl_count *count) {
            sl_pass_search_is_hopeless(run->app, run->totals.search, count->progressed_at);
 }
 
+/* A capture's first frames are only there in case no better one follows. */
+static bool has_last_capture(const sl_count *count) {
+    SL_EACH (run, count->runs) {
+        if ((*run)->capture && (*run)->totals.done) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool is_complete(const sl_count *count) {
     size_t wanted = count->order.shaders.count;
     bool hopeless = wanted && count->failed >= wanted && !count->handed_out && !count->preparing;
     if (count->stopped || hopeless || lacks_pass(count)) {
         return true;
+    }
+    if (count->launch && count->order.capture) {
+        return has_last_capture(count);
     }
     /* In a launch, another process may follow one that has ended. */
     return count->launch ? count->order.frames && sl_count_frames(count) >= count->order.frames
@@ -179,6 +207,9 @@ static bool is_complete(const sl_count *count) {
 }
 
 static double patience_of(const sl_count *count) {
+    if (count->order.capture && sl_count_frames(count) && !count->preparing) {
+        return SL_MIN(count->deadline, count->progressed_at + idle_patience);
+    }
     /* A launched app that has drawn may idle for as long as its user likes. */
     bool endless = count->preparing || (count->launch && sl_count_frames(count));
     return count->deadline < SL_NEVER || endless ? count->deadline
@@ -225,6 +256,12 @@ static void release_apps(sl_count *count) {
         }
         if (run->timing) {
             sl_timing_finish(run->timing, began, count->deadline);
+        }
+        if (run->metering) {
+            bool is_asked = ((const sl_profile_request *)count->request->params)->timed_frames;
+            sl_request_progress(count->request, "timing frames without counters");
+            sl_metering_finish(run->metering, is_asked ? SL_NEVER : enough_metering,
+                               count->deadline);
         }
         if (run->timing && run->timing->order.trial) {
             sl_peer_notify(app->session->peer, &sl_method_app_release,

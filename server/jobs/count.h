@@ -2,6 +2,8 @@
 #ifndef SL_SERVER_JOBS_COUNT_H
 #define SL_SERVER_JOBS_COUNT_H
 
+#include "protocol/capture.h"
+#include "server/jobs/meter.h"
 #include "server/jobs/subject.h"
 #include "server/jobs/timing.h"
 
@@ -30,6 +32,9 @@ typedef struct sl_count_run {
     sl_arena *totals_arena;
     sl_app_counters totals; /* the latest */
     sl_timing *timing;      /* of the frames that follow, or NULL */
+    sl_metering *metering;  /* of the frames around those that are captured, or NULL */
+    sl_arena *capture_arena;
+    const sl_packed_capture *capture; /* the best so far, or NULL */
 } sl_count_run;
 
 /* Answers an app's request for a module, with one whose totals the caller reads itself. */
@@ -48,6 +53,8 @@ typedef struct sl_count {
 
     /* Has frames timed after the counted ones, for the same shaders and pass; or NULL. */
     const sl_app_time *timing;
+
+    const sl_app_meter *meter; /* has the frames metered that are not counted; or NULL */
 
     const sl_count_run *resumes; /* of an order that rests, in the same app; or NULL */
     bool yields;                 /* it ends early if anyone else claims the app */
@@ -89,6 +96,9 @@ bool sl_count_has_tripped(const sl_count *count);
 
 /* What `timing` gave. Each of `wanted` has an entry, unless nothing was to be timed. */
 sl_shader_times sl_count_times(const sl_count *count, sl_strings wanted);
+
+/* Only the tally's ID, and its values for the constants that the shader has. */
+sl_tally sl_tally_narrow(sl_arena *arena, const sl_counted *counted, const sl_tally *tally);
 
 /* Equal for the tallies of one shader with the same values for the constants that it has. */
 const char *sl_tally_variant(sl_arena *arena, const sl_counted *counted, const sl_tally *tally);

@@ -79,6 +79,13 @@ bool sl_job_app_counters(sl_request *request, sl_error *error) {
         totals->frames_skipped > run->totals.frames_skipped) {
         sl_count_note_progress(run->count);
     }
+    if (run->count->order.capture && totals->frames < run->totals.frames) {
+        /* It has begun a later frame, and may never finish that. */
+        run->totals.done = totals->done;
+        run->totals.frames_skipped = totals->frames_skipped;
+        sl_signal_raise(&run->count->stirred);
+        return true;
+    }
     sl_arena_destroy(run->totals_arena);
     run->totals_arena = sl_arena_create();
     sl_arena_hold(run->totals_arena, request->arena);

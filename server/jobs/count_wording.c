@@ -15,6 +15,9 @@ void sl_count_tell_progress(const sl_count *count) {
                             count->handed_out == 1 ? "shader has" : "shaders have");
     } else if (!frames) {
         sl_request_progress(count->request, "waiting for a frame");
+    } else if (count->order.capture) {
+        sl_request_progress(count->request,
+                            "recorded a frame; timing others, and waiting for a later one");
     } else if (count->order.frames) {
         sl_request_progress(count->request, "counted %u of %u frames", frames, count->order.frames);
     } else {

@@ -15,6 +15,8 @@ sl_job sl_job_half, sl_job_half_ended;
 
 sl_job sl_job_inspect;
 
+sl_job sl_job_frame, sl_job_app_captured;
+
 sl_job sl_job_check, sl_job_apply;
 
 sl_job sl_job_app_changed, sl_job_app_guard, sl_job_app_instrument, sl_job_app_counters;

@@ -39,7 +39,7 @@ static const sl_counted *find_counted(const sl_count_run *run, const sl_tally *t
 }
 
 /* Apps often give every stage the values of all, and those that a module lacks make no variant. */
-const char *sl_tally_variant(sl_arena *arena, const sl_counted *counted, const sl_tally *tally) {
+sl_tally sl_tally_narrow(sl_arena *arena, const sl_counted *counted, const sl_tally *tally) {
     sl_tally variant = {.id = tally->id};
     SL_EACH (constant, tally->constants) {
         SL_EACH (id, counted->subject.lines.constants) {
@@ -48,6 +48,11 @@ const char *sl_tally_variant(sl_arena *arena, const sl_counted *counted, const s
             }
         }
     }
+    return variant;
+}
+
+const char *sl_tally_variant(sl_arena *arena, const sl_counted *counted, const sl_tally *tally) {
+    sl_tally variant = sl_tally_narrow(arena, counted, tally);
     return sl_json_print(arena, sl_json_adopt(arena, sl_json_encode(&sl_tally_type, &variant)),
                          false);
 }

@@ -7,6 +7,7 @@
 #include "server/limits.h"
 #include "server/sources/project.h"
 #include "server/worker/confine.h"
+#include "server/worker/frame_work.h"
 #include "server/worker/half_work.h"
 #include "server/worker/heat_work.h"
 #include "server/worker/inspect.h"
@@ -105,6 +106,7 @@ static const struct {
     {&sl_work_heat_draw, sl_worker_heat_draw},
     {&sl_work_inspect_probe, sl_worker_inspect_probe},
     {&sl_work_inspect_read, sl_worker_inspect_read},
+    {&sl_work_frame, sl_worker_frame},
     {&sl_work_fit, sl_worker_fit},
     {&sl_work_save, save},
 };
