@@ -1,6 +1,8 @@
 /* A frame's counts, costs, times and state chart, against figures worked out by hand. */
 #include "tests/unit/frame/script.h"
 
+#include "report/frame/frame.h"
+
 #include <math.h>
 
 #define assert_near(value, expected)                                                               \
@@ -179,6 +181,60 @@ static void resources_are_listed_by_size(void **state) {
     assert_string_equal(frame.resources.items[1].description, "10x10 R8_UNORM, 6 layers");
 }
 
+static uint32_t roll(uint32_t *seed, uint32_t sides) {
+    *seed = *seed * 1664525 + 1013904223;
+    return (*seed >> 16) % sides;
+}
+
+static void add_anything(script *s, uint32_t *seed) {
+    uint32_t thing = roll(seed, 3);
+    uint32_t choice = roll(seed, 40);
+    if (choice == 0) {
+        script_pass(s, thing ? "pass" : NULL)->left_out = roll(seed, 8) == 0;
+    } else if (choice < 3) {
+        script_attach(s, thing ? thing : SL_NO_ROW, roll(seed, 4), roll(seed, 3))->role =
+            roll(seed, 5);
+    } else if (choice == 3 && s->capture.passes.count) {
+        script_access(s, roll(seed, SL_ACCESS_UNIFORM + 1), thing, roll(seed, 8));
+    } else if (choice == 4) {
+        SL_PUSH(s->arena, &s->capture.writes,
+                (sl_captured_write){(uint32_t)s->capture.draws.count,
+                                    1 + roll(seed, SL_WRITE_UNMAP), thing, .same = roll(seed, 3),
+                                    .size = 4});
+    } else if (choice < 16) {
+        sl_captured_change *change = script_bind(s, roll(seed, VIEWPORT + 1), thing);
+        change->cause = roll(seed, 4) ? SL_CAUSE_COMMAND : roll(seed, 3);
+        change->value = roll(seed, 10) ? change->value : SL_NO_ROW;
+    } else {
+        sl_captured_draw *draw = script_draw(s, thing);
+        draw->flags = roll(seed, 30) ? draw->flags : roll(seed, 1 << 16);
+        draw->measured = roll(seed, 10) ? SL_MEASURED : roll(seed, SL_UNMEASURED_FAILED + 1);
+        draw->fragments = roll(seed, 100);
+    }
+}
+
+static void any_sound_capture_gives_a_report_that_can_be_read_back(void **state) {
+    for (uint32_t round = 0; round < 100; round++) {
+        script *s = script_begin(state);
+        uint32_t seed = round;
+        for (uint32_t i = 0; i < 3 * round; i++) {
+            add_anything(s, &seed);
+        }
+        add_profile(s, "v", roll(&seed, 500), 1000);
+        add_timed_pass(s, add_timed_frame(s), "main", "f0", 2);
+        sl_frame frame = script_report(s);
+        assert_near(frame.cost, frame.draw_count + frame.dispatch_count ? 1000 : 0);
+
+        frame.profile = NULL; /* which has no lines here */
+        SL_EACH (shader, frame.shaders) {
+            shader->profile = NULL;
+        }
+        const cJSON *json = sl_json_adopt(s->arena, sl_json_encode(&sl_frame_type, &frame));
+        sl_error error;
+        assert_succeeds(sl_saved_frame(s->arena, "frame", json, &frame, &error), error);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_passes_time_is_split_by_modelled_cost),
@@ -188,6 +244,7 @@ int main(void) {
         TEST(the_chart_shows_work_that_changes_nothing),
         TEST(a_report_of_one_pass_numbers_its_own_draws),
         TEST(resources_are_listed_by_size),
+        TEST(any_sound_capture_gives_a_report_that_can_be_read_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
