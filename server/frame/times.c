@@ -10,6 +10,9 @@
 
 #define TIME(analysis, value) SL_KNOWN(analysis, double, value)
 
+/* Past this factor between the passes' frame and the median, a reader would doubt the sums. */
+static const double misfit = 1.5;
+
 /* A timed frame, paired with the recorded one. */
 typedef struct pairing {
     const sl_metered_frame *frame;
@@ -189,11 +192,16 @@ static const char *verdict_of(sl_analysis *analysis, const sl_frame_times *times
     };
     sl_arena *scratch = analysis->scratch;
     double gpu_ms = times->gpu_timed ? times->gpu_ms : times->gpu_wait_ms;
-    return sl_format(analysis->arena, "%s: of its %s ms, the CPU works for %s and %s for %s%s.",
-                     limits[limit], sl_amount_text(scratch, times->frame_ms),
-                     sl_amount_text(scratch, times->cpu_ms),
-                     times->gpu_timed ? "the GPU" : "waits for the GPU",
-                     sl_amount_text(scratch, gpu_ms), times->drained ? ", taking turns" : "");
+    sl_text text = {.arena = analysis->arena};
+    sl_text_format(&text, "%s: of its %s ms, the CPU works for %s and %s for %s%s.", limits[limit],
+                   sl_amount_text(scratch, times->frame_ms), sl_amount_text(scratch, times->cpu_ms),
+                   times->gpu_timed ? "the GPU" : "waits for the GPU",
+                   sl_amount_text(scratch, gpu_ms), times->drained ? ", taking turns" : "");
+    if (limit == SL_LIMIT_DISPLAY && times->display_wait_ms > 0) {
+        sl_text_format(&text, " Acquiring and presenting take %s.",
+                       sl_amount_text(scratch, times->display_wait_ms));
+    }
+    return sl_text_string(&text);
 }
 
 static void add_frame_times(sl_analysis *analysis, const sl_metered *metered) {
@@ -220,6 +228,18 @@ static void add_frame_times(sl_analysis *analysis, const sl_metered *metered) {
     }
 }
 
+static void note_misfit(sl_analysis *analysis, const sl_frame_times *shown) {
+    const double *median = analysis->frame->gpu_ms;
+    if (median && fmax(shown->gpu_ms, *median) > misfit * fmin(shown->gpu_ms, *median)) {
+        SL_PUSH(analysis->arena, &analysis->frame->notes,
+                sl_format(analysis->arena,
+                          "the passes were timed in a frame that took the GPU %s ms, where the "
+                          "median is %s: the app's frames differ, or timing slows them",
+                          sl_amount_text(analysis->scratch, shown->gpu_ms),
+                          sl_amount_text(analysis->scratch, *median)));
+    }
+}
+
 void sl_analysis_add_times(sl_analysis *analysis) {
     const sl_metered *metered = analysis->evidence->metered;
     pairing chosen = metered ? choose_frame(analysis, metered) : (pairing){0};
@@ -231,6 +251,7 @@ void sl_analysis_add_times(sl_analysis *analysis) {
     add_frame_times(analysis, metered);
     add_host_spans(analysis, chosen.frame);
     add_pass_times(analysis, chosen);
+    note_misfit(analysis, &chosen.frame->times);
     if (!metered->calibrated && analysis->frame->gpu_ms) {
         SL_PUSH(analysis->arena, &analysis->frame->notes,
                 "the GPU's clock is not tied to the CPU's: on the timeline its work has its exact "

@@ -15,6 +15,8 @@ typedef struct review {
     sl_state state;
     uint32_t *set_before; /* by slot: the draw that followed its last change */
     bool *gpu_writes;     /* by buffer */
+    uint64_t *idle_sets;  /* by slot of dynamic state: how often it was set to what it had */
+    uint32_t idlest;      /* of those slots */
 } review;
 
 static bool share_a_subpass(const sl_capture *capture, size_t first, size_t second) {
@@ -93,8 +95,29 @@ static void word(sl_search *search, sl_finding *finding, const sl_captured_slot 
     finding->row = sl_slot_name(search->analysis, slot);
 }
 
-static void report_change(sl_search *search, const sl_captured_change *change, effect how) {
+/* An engine sets its dynamic state in one place, so all of that is one finding. */
+static void report_dynamic(review *in, const sl_captured_change *change) {
+    sl_search *search = in->search;
+    sl_finding *finding = sl_finding_about(search, SL_INSIGHT_REDUNDANT_BIND, SL_SLOT_DYNAMIC);
+    in->idle_sets[change->slot]++;
+    if (!finding->what || in->idle_sets[change->slot] > in->idle_sets[in->idlest]) {
+        in->idlest = change->slot;
+        finding->row = sl_slot_name(search->analysis, &search->capture->slots.items[change->slot]);
+        finding->what =
+            sl_format(search->scratch,
+                      "Dynamic state is set to the value that it has, chiefly by %s", finding->row);
+        finding->remedy = "Remember what is in place, and skip the call.";
+    }
+    sl_finding_add_draw(search, finding, change->draws_before, 1);
+}
+
+static void report_change(review *in, const sl_captured_change *change, effect how) {
+    sl_search *search = in->search;
     const sl_captured_slot *slot = &search->capture->slots.items[change->slot];
+    if (slot->kind == SL_SLOT_DYNAMIC) {
+        report_dynamic(in, change);
+        return;
+    }
     bool writes = how == SAME_BYTES || slot->kind == SL_SLOT_PUSH_CONSTANTS;
     sl_finding *finding =
         sl_finding_about(search, writes ? SL_INSIGHT_SAME_VALUE_WRITE : SL_INSIGHT_REDUNDANT_BIND,
@@ -120,7 +143,7 @@ static void review_command(review *in, size_t end) {
                          ? effect_of(in, &changes[i])
                          : CHANGES;
         if (how != CHANGES) {
-            report_change(in->search, &changes[i], how);
+            report_change(in, &changes[i], how);
         }
         in->set_before[changes[i].slot] = changes[i].draws_before;
         sl_state_step(&in->state);
@@ -151,9 +174,12 @@ static bool *find_gpu_writes(sl_search *search) {
 }
 
 void sl_find_idle_commands(sl_search *search) {
-    review in = {search, sl_state_begin(search->analysis),
+    review in = {search,
+                 sl_state_begin(search->analysis),
                  sl_analysis_no_rows(search->analysis, search->capture->slots.count),
-                 find_gpu_writes(search)};
+                 find_gpu_writes(search),
+                 SL_NEW_ARRAY(search->scratch, uint64_t, search->capture->slots.count),
+                 0};
     while (in.state.next < search->capture->changes.count) {
         review_command(&in, sl_command_end(search->capture, in.state.next));
     }

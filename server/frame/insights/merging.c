@@ -1,5 +1,8 @@
-/* mergeable-passes: a render pass goes on where the one before it has stopped. */
+/* mergeable-passes: a render pass goes on where the one before it has stopped, or does nothing but
+ * clear what a later one loads. */
 #include "server/frame/insights/findings.h"
+
+#include <vulkan/vulkan_core.h>
 
 static uint64_t key_of(uint32_t pass, uint32_t buffer, uint32_t image) {
     return sl_key_of_pair(pass, (uint64_t)buffer << 32 | image);
@@ -68,11 +71,8 @@ static bool continues(const sl_captured_pass *first, const sl_captured_pass *sec
     return loads;
 }
 
-void sl_find_mergeable_passes(sl_search *search) {
+static void find_continuations(sl_search *search, bool *joined) {
     const sl_capture *capture = search->capture;
-    if (capture->has_gaps) {
-        return;
-    }
     const bool *apart = find_reasons(search);
     for (size_t i = 1; i < capture->passes.count; i++) {
         const sl_captured_pass *first = &capture->passes.items[i - 1];
@@ -91,5 +91,61 @@ void sl_find_mergeable_passes(sl_search *search) {
         }
         sl_finding_add_pass(search, finding, i - 1, 0);
         sl_finding_add_pass(search, finding, i, 1);
+        joined[i - 1] = true;
+    }
+}
+
+/* `events` are three that follow each other in one image's history. */
+static bool is_lone_clear(const sl_capture *capture, const sl_image_event *events) {
+    const sl_captured_attachment *cleared = events[0].attachment;
+    const sl_captured_attachment *loaded = events[2].attachment;
+    if (!cleared || events[1].attachment != cleared || !loaded) {
+        return false;
+    }
+    const sl_captured_pass *first = &capture->passes.items[events[0].pass];
+    const sl_captured_pass *later = &capture->passes.items[events[2].pass];
+    return !first->draws.count && cleared->load == SL_LOAD_CLEAR && events[1].writes &&
+           cleared->whole && !cleared->resolved && first != later &&
+           first->submission == later->submission && loaded->load == SL_LOAD_KEEP &&
+           events[2].reads && loaded->whole && !loaded->read_only &&
+           sl_subresource_covers(loaded->target, cleared->target) &&
+           sl_subresource_covers(cleared->target, loaded->target);
+}
+
+/* The stencil's loads and stores stand between the depth's, and go with them. */
+static sl_image_history without_stencil(sl_search *search, size_t image) {
+    sl_image_history events = {0};
+    SL_EACH (event, search->analysis->histories[image]) {
+        if (event->target.aspects != VK_IMAGE_ASPECT_STENCIL_BIT) {
+            SL_PUSH(search->scratch, &events, *event);
+        }
+    }
+    return events;
+}
+
+static void find_lone_clears(sl_search *search, const bool *joined, sl_image_history history) {
+    for (size_t i = 0; i + 2 < history.count; i++) {
+        const sl_image_event *events = &history.items[i];
+        if (!is_lone_clear(search->capture, events) || joined[events[0].pass]) {
+            continue;
+        }
+        sl_finding *finding = sl_finding_about(search, SL_INSIGHT_MERGEABLE_PASSES, UINT64_MAX);
+        finding->what = "A pass does nothing but clear an attachment that a later one loads";
+        finding->remedy = "Let the later pass clear it, with VK_ATTACHMENT_LOAD_OP_CLEAR.";
+        finding->row = "render target";
+        sl_finding_add_pass(search, finding, events[0].pass, 1);
+        sl_finding_add_pass(search, finding, events[2].pass, 0);
+    }
+}
+
+void sl_find_mergeable_passes(sl_search *search) {
+    const sl_capture *capture = search->capture;
+    if (capture->has_gaps) {
+        return;
+    }
+    bool *joined = SL_NEW_ARRAY(search->scratch, bool, capture->passes.count);
+    find_continuations(search, joined);
+    for (size_t image = 0; image < capture->images.count; image++) {
+        find_lone_clears(search, joined, without_stencil(search, image));
     }
 }

@@ -129,6 +129,21 @@ static void a_command_is_needed_if_one_of_its_sets_is(void **state) {
     assert_insights(s, "redundant-bind 2; redundant-bind 2"); /* one for each set */
 }
 
+static void dynamic_state_is_one_insight_that_names_its_worst_command(void **state) {
+    static const char *const commands[] = {"vkCmdSetCullMode", "vkCmdSetDepthBias"};
+    script *s = played(state, "A");
+    for (uint32_t i = 0; i < SL_COUNT(commands); i++) {
+        SL_PUSH(s->arena, &s->capture.texts, commands[i]);
+        SL_PUSH(s->arena, &s->capture.slots, (sl_captured_slot){SL_SLOT_DYNAMIC, .index = 1 + i});
+        for (uint32_t times = 0; times < 2 + i; times++) {
+            script_bind(s, VIEWPORT + 1 + i, 0);
+            script_play(s, ".");
+        }
+    }
+    assert_insights(s, "redundant-bind 1,3-4");
+    assert_contains(script_report(s).insights.items[0].message, "vkCmdSetDepthBias: 3 times");
+}
+
 static void a_set_that_nothing_reads_is_not_also_redundant(void **state) {
     script *s = played(state, "A 0. 0. 1. 0. 1. 0.");
     s->capture.shaders.items[1].bindings.count = 0;
@@ -235,6 +250,7 @@ int main(void) {
         TEST(instances_share_viewport_and_textures),
         TEST(state_that_has_to_be_set_again_is_not_redundant),
         TEST(a_command_is_needed_if_one_of_its_sets_is),
+        TEST(dynamic_state_is_one_insight_that_names_its_worst_command),
         TEST(a_set_that_nothing_reads_is_not_also_redundant),
         TEST(a_descriptor_is_unused_only_if_no_shader_reads_it),
         TEST(equal_buffers_are_no_waste_if_the_gpu_writes_one),

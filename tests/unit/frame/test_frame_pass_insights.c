@@ -157,6 +157,20 @@ static void passes_merge_unless_something_needs_the_seam(void **state) {
     assert_insights(split_pass(state, nothing, submit_apart), "");
 }
 
+static void a_pass_that_only_clears_belongs_to_the_one_that_loads(void **state) {
+    for (uint32_t sampled = 0; sampled < 2; sampled++) {
+        script *s = script_begin(state);
+        script_pass(s, "clear");
+        script_attach(s, 0, SL_LOAD_CLEAR, SL_STORE_KEEP);
+        draw_afresh(s, 1);
+        sample(s, sampled ? 0 : 5);
+        render(s, 0, SL_LOAD_KEEP, SL_STORE_KEEP);
+        sample(s, 1);
+        present(s, 0);
+        assert_insights(s, sampled ? "" : "mergeable-passes p0,2");
+    }
+}
+
 static const char *dependencies(script *s) {
     sl_frame frame = script_report(s);
     sl_text text = {.arena = s->arena};
@@ -199,6 +213,7 @@ int main(void) {
         TEST(a_load_is_needless_only_if_nothing_is_there),
         TEST(what_was_not_stored_cannot_be_loaded_or_merged),
         TEST(passes_merge_unless_something_needs_the_seam),
+        TEST(a_pass_that_only_clears_belongs_to_the_one_that_loads),
         TEST(a_read_depends_on_the_last_writer_of_each_part),
         TEST(a_dependency_passes_through_a_blit),
     };
