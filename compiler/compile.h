@@ -24,6 +24,10 @@ typedef struct sl_compile_options {
     sl_strings include_dirs; /* searched after the including file's own folder */
     sl_strings defines;      /* "NAME", which is 1, or "NAME=VALUE" */
     uint32_t spirv_version;  /* as in a module's header; 0 for the lowest that will do */
+
+    /* GLSL's `discard` demotes the invocation and does not end it, as newer releases of glslang
+     * have it for SPIR-V 1.6. Without this it ends it, with whichever release we are built. */
+    bool discard_demotes;
 } sl_compile_options;
 
 /* Reads a whole file into the arena. For an included file SL_ERROR_FILE means "look elsewhere";
@@ -54,6 +58,8 @@ typedef struct sl_compilation {
      * Shadertoy's names, and iChannel0-3 are at bindings 1-4. fragCoord is gl_FragCoord.xy, so the
      * picture is drawn upside down. */
     bool shadertoy;
+
+    bool discards; /* the source has a `discard` that ends the invocation */
 } sl_compilation;
 
 /* On failure all of the result but `shader` is filled in as far as the compilation got.

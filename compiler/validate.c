@@ -5,6 +5,10 @@
 
 #include <string.h>
 
+#define FAULT_PREFIX "invalid SPIR-V: "
+#define DEBUG_SET "NonSemantic.Shader.DebugInfo"
+#define EXTENDED_WITH_FORWARD_REFERENCES 4433 /* an opcode that older headers lack */
+
 /* From the registry of tools, spir-v.xml. */
 enum {
     TOOL_GLSLANG = 8,
@@ -93,7 +97,7 @@ static void report_fault(const char *message, sl_error *error) {
     while (length > 0 && strchr(" .:", fault[length - 1])) {
         length--;
     }
-    sl_error_set(error, SL_ERROR_SPIRV, "invalid SPIR-V: %.*s", length, fault);
+    sl_error_set(error, SL_ERROR_SPIRV, FAULT_PREFIX "%.*s", length, fault);
 }
 
 static bool run_validator(sl_spirv spirv, const sl_validate_options *options, bool with_names,
@@ -113,6 +117,35 @@ static bool run_validator(sl_spirv spirv, const sl_validate_options *options, bo
     return valid;
 }
 
+static sl_spirv without_debug_info(sl_arena *arena, sl_spirv spirv) {
+    sl_writer writer = sl_write_header(arena, spirv);
+    uint32_t set = 0;
+    SL_EACH_OP (op, spirv) {
+        if (op.code == SpvOpExtInstImport && sl_starts_with(sl_op_string(op, 2), DEBUG_SET)) {
+            set = sl_op_word(op, 1);
+        }
+        bool is_extended = op.code == SpvOpExtInst || op.code == EXTENDED_WITH_FORWARD_REFERENCES;
+        if (!is_extended || sl_op_word(op, 3) != set) {
+            sl_write_words(&writer, op.words, op.count);
+        }
+    }
+    return (sl_spirv){writer.words.items, writer.words.count};
+}
+
+/* Each release of the validator finds more faults in the debug information of older compilers,
+ * which changes nothing of what a shader does. */
+static bool is_valid_but_for_debug_info(sl_arena *arena, sl_spirv spirv,
+                                        const sl_validate_options *options, sl_error *error) {
+    sl_error fault;
+    if (run_validator(spirv, options, false, &fault)) {
+        return true;
+    }
+    if (sl_starts_with(fault.message, FAULT_PREFIX DEBUG_SET)) {
+        spirv = without_debug_info(arena, spirv);
+    }
+    return run_validator(spirv, options, true, error);
+}
+
 bool sl_validate(sl_spirv spirv, const sl_validate_options *options, sl_error *error) {
     if (!sl_binary_check(spirv, error)) {
         return false;
@@ -120,8 +153,7 @@ bool sl_validate(sl_spirv spirv, const sl_validate_options *options, sl_error *e
     sl_arena *arena = sl_arena_create();
     spirv = sl_spirv_portable(arena, spirv);
     options = options ? options : &any_device;
-    bool valid =
-        run_validator(spirv, options, false, error) || run_validator(spirv, options, true, error);
+    bool valid = is_valid_but_for_debug_info(arena, spirv, options, error);
     sl_arena_destroy(arena);
     return valid;
 }

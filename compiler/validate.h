@@ -14,7 +14,8 @@ typedef struct sl_validate_options {
     bool local_size_id; /* maintenance4 */
 } sl_validate_options;
 
-/* Fails with SL_ERROR_SPIRV and the first fault. NULL options allow what any device may enable. */
+/* Fails with SL_ERROR_SPIRV and the first fault. NULL options allow what any device may enable. A
+ * fault that only the rules of debug information find is none. */
 bool sl_validate(sl_spirv spirv, const sl_validate_options *options, sl_error *error);
 
 /* SPIRV-Tools 2023.1 rejects a module whose source language it has not heard of, such as Slang.

@@ -34,6 +34,9 @@ static bool build_for(sl_unit *unit, uint32_t spirv_version, sl_error *error) {
                               error);
     }
     unit->result->shader.spirv = spirv;
+    SL_EACH_OP (op, spirv) {
+        unit->result->discards |= op.code == SpvOpKill || op.code == SpvOpTerminateInvocation;
+    }
     return true;
 }
 

@@ -127,6 +127,11 @@ bool sl_glsl_compile(sl_unit *unit, sl_error *error) {
     take_version(unit);
     unit->version = usable_version(unit->version);
 
+    if (unit->request->options.discard_demotes) {
+        sl_text_append(&unit->prelude, "#extension GL_EXT_demote_to_helper_invocation : require\n"
+                                       "#define discard demote\n");
+    }
+
     /* The usual file needs no preprocessing to tell what it is. */
     sl_tokens tokens = unit->files.items[0].tokens;
     sl_definitions definitions = sl_tokens_definitions(unit->arena, tokens);

@@ -63,6 +63,16 @@ glslang::EShTargetClientVersion client_of(uint32_t spirv_version) {
                                                         : glslang::EShTargetVulkan_1_0;
 }
 
+/* Newer releases demote instead unless told, which needs a feature that the app may lack. The
+ * second form is for those that have no such setting. */
+template <typename Shader>
+auto end_at_discard(Shader &shader, int) -> decltype(shader.setDiscardIsTerminate(true)) {
+    shader.setDiscardIsTerminate(true);
+}
+
+template <typename Shader> void end_at_discard(Shader &, long) {
+}
+
 /* A TShader set up for a job, with the arrays that it points to. */
 struct Shader : glslang::TShader {
     explicit Shader(const sl_glslang_job &job) : TShader(language_of(job.stage)), includer(job) {
@@ -86,6 +96,7 @@ struct Shader : glslang::TShader {
             messages = EShMessages(messages | EShMsgReadHlsl | EShMsgHlslOffsets);
         } else {
             setSourceEntryPoint("main");
+            end_at_discard<TShader>(*this, 0);
         }
     }
 

@@ -2,6 +2,7 @@
 #include "server/worker/work.h"
 
 #include "base/clock.h"
+#include "compiler/binary.h"
 #include "compiler/fingerprint.h"
 #include "compiler/validate.h"
 #include "server/worker/external.h"
@@ -29,16 +30,21 @@ static bool is_unchanged(sl_arena *arena, const sl_build_request *request) {
     return sl_string_equal(request->digest, sl_inputs_digest(arena, &inputs));
 }
 
-bool sl_worker_compile(sl_arena *arena, const sl_recipe *recipe, uint32_t version,
-                       sl_inputs *inputs, sl_compilation *result, sl_error *error) {
+static sl_compile_request request_for(const sl_recipe *recipe, uint32_t version,
+                                      sl_inputs *inputs) {
     const sl_source_options *options = &recipe->options;
-    sl_compile_request request = {
+    return (sl_compile_request){
         .path = recipe->file,
         .options = {options->lang, options->stage, options->entry, options->include,
-                    options->define, version},
+                    options->define, .spirv_version = version},
         .read = sl_inputs_read,
         .context = inputs,
     };
+}
+
+bool sl_worker_compile(sl_arena *arena, const sl_recipe *recipe, uint32_t version,
+                       sl_inputs *inputs, sl_compilation *result, sl_error *error) {
+    sl_compile_request request = request_for(recipe, version, inputs);
     return sl_compile(arena, &request, result, error);
 }
 
@@ -90,17 +96,29 @@ static void add_fingerprint(sl_arena *arena, const sl_shader *shader, sl_build *
     }
 }
 
+/* For SPIR-V 1.6, glslang's releases also differ in what they make of `discard`. */
+static void add_wordings(sl_arena *arena, sl_compile_request request, sl_build *build) {
+    sl_compilation other;
+    sl_error ignored;
+    if (!sl_compile(arena, &request, &other, &ignored)) {
+        return;
+    }
+    add_fingerprint(arena, &other.shader, build);
+    request.options.discard_demotes = other.discards && other.language == SL_LANGUAGE_GLSL &&
+                                      request.options.spirv_version >= SL_SPIRV_1(6);
+    if (request.options.discard_demotes && sl_compile(arena, &request, &other, &ignored)) {
+        add_fingerprint(arena, &other.shader, build);
+    }
+}
+
 /* glslang words a source differently for each version of SPIR-V, so each gets its own try. */
 static void add_fingerprints(sl_arena *arena, const sl_build_request *request, sl_inputs *inputs,
                              sl_build *build) {
     add_fingerprint(arena, build->shader, build);
     SL_EACH (version, request->versions) {
-        sl_compilation other;
-        sl_error ignored;
         if (build->language != SL_LANGUAGE_SPIRV &&
-            *version > sl_spirv_version(build->shader->spirv) &&
-            sl_worker_compile(arena, &request->recipe, *version, inputs, &other, &ignored)) {
-            add_fingerprint(arena, &other.shader, build);
+            *version > sl_spirv_version(build->shader->spirv)) {
+            add_wordings(arena, request_for(&request->recipe, *version, inputs), build);
         }
     }
 }

@@ -149,6 +149,16 @@ def test_a_module_for_a_newer_vulkan_finds_its_source(user, version):
     scene.wait_for(20)
 
 
+def test_a_discard_that_a_newer_glslang_made_a_demotion_finds_its_source(user):
+    text = flat(10, body="if (gl_FragCoord.x < 0.0) discard;")
+    demoting = text.replace("discard", "demote").replace(
+        "\n", "\n#extension GL_EXT_demote_to_helper_invocation : require\n", 1)
+    module = user.compile("../app.frag", demoting, "--target-env", "vulkan1.3")
+    user.write("a.frag", text)
+    Scene(user, "--fragment", module, "--vulkan", "1.3", "--features", launcher=WATCHING)
+    assert bound(user) == [str(user.folder / "a.frag")]
+
+
 def test_passing_through_another_shaders_text_does_not_bind_to_it(user):
     other = Scene(user, "--fragment", user.compile("../other.frag", flat(50)))
     scene = flat_scene(user, "a.frag", WATCHING)

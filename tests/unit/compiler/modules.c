@@ -94,6 +94,38 @@ static void slang_modules_are_tolerated(void **state) {
     assert_int_equal(sl_spirv_generator(slang), SL_GENERATOR_DXC);
 }
 
+static void a_fault_in_debug_information_alone_is_tolerated(void **state) {
+    const char *format = "OpCapability Shader\n"
+                         "OpExtension \"SPV_KHR_non_semantic_info\"\n"
+                         "%%debug = OpExtInstImport \"NonSemantic.Shader.DebugInfo.100\"\n"
+                         "OpMemoryModel Logical GLSL450\n"
+                         "OpEntryPoint GLCompute %%main \"main\"\n"
+                         "OpExecutionMode %%main LocalSize 1 1 1\n"
+                         "%%void = OpTypeVoid\n"
+                         "%%signature = OpTypeFunction %%void\n"
+                         "%%float = OpTypeFloat 32\n"
+                         "%%one = OpConstant %%float 1\n"
+                         "%%source = OpExtInst %%void %%debug DebugSource %%one\n"
+                         "%%main = OpFunction %%void None %%signature\n"
+                         "%%start = OpLabel\n"
+                         "%%sum = %s %%float %%one %%one\n"
+                         "OpReturn\n"
+                         "OpFunctionEnd\n";
+    sl_error error;
+    sl_spirv sound = assembled(*state, sl_format(*state, format, "OpFAdd"));
+    assert_succeeds(sl_validate(sound, NULL, &error), error);
+    sl_spirv broken = assembled(*state, sl_format(*state, format, "OpIAdd"));
+    assert_fails(sl_validate(broken, NULL, &error), error, SL_ERROR_SPIRV);
+    assert_contains(error.message, "IAdd");
+}
+
+static void discard_needs_no_feature_with_any_glslang(void **state) {
+    sl_compilation result = compiled(*state, FILES(TEXT("a.frag", "void main() { discard; }")),
+                                     OPTIONS(.spirv_version = 0x10600));
+    assert_contains(disassembled(*state, result.shader.spirv), "OpTerminateInvocation");
+    assert_true(result.discards);
+}
+
 static void layouts_need_their_features(void **state) {
     const char *format = "#extension GL_EXT_scalar_block_layout : require\n"
                          "layout(binding = 0, %s) uniform U { %s; };\nvoid main() { a[0]; }\n";
@@ -117,6 +149,8 @@ int run_module_tests(void) {
         TEST(options_choose_among_entry_points),
         TEST(broken_modules_are_refused),
         TEST(slang_modules_are_tolerated),
+        TEST(a_fault_in_debug_information_alone_is_tolerated),
+        TEST(discard_needs_no_feature_with_any_glslang),
         TEST(layouts_need_their_features),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
