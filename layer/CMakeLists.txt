@@ -8,19 +8,24 @@ add_custom_command(
     COMMENT "Generating the layer's tables from vk.xml")
 
 add_library(sl_layer_objects OBJECT
-    binding.c builder.c copy.c counted.c create_info.c entry.c features.c gpu.c guards.c hash.c
-    job.c labels.c link.c map.c memory.c names.c narrow.c objects.c pass_filter.c passes.c
-    pipelines.c process.c receipts.c recording.c replay.c series.c session.c shaders.c shared.c sizes.c
-    stamps.c state.c statistics.c submit.c swaps.c timer.c versions.c window.c
-    hud/font.c hud/hud.c hud/palette.c hud/panel.c hud/screens.c
-    meter/batches.c meter/clock.c meter/frames.c meter/meter.c meter/waits.c meter/work.c
-    ${generated}/commands.h ${generated}/device_calls.h ${generated}/vulkan_tables.c)
-target_sources(sl_layer_objects PRIVATE
+    entry.c features.c gpu.c memory.c names.c process.c state.c
     capture/attachments.c capture/buffers.c capture/capture.c capture/descriptor_pools.c
     capture/descriptor_uses.c capture/descriptors.c capture/draws.c capture/footage.c
     capture/history.c capture/host_writes.c capture/images.c capture/mappings.c capture/programs.c
     capture/queries.c capture/reach.c capture/render_passes.c capture/resources.c capture/sets.c
-    capture/slots.c capture/state.c capture/walk.c)
+    capture/slots.c capture/state.c capture/walk.c
+    commands/binding.c commands/labels.c commands/pass_filter.c commands/passes.c
+    commands/receipts.c commands/recording.c commands/replay.c commands/submit.c
+    count/counted.c count/job.c count/narrow.c count/sizes.c count/window.c
+    hud/font.c hud/hud.c hud/palette.c hud/panel.c hud/screens.c
+    link/link.c link/session.c
+    meter/batches.c meter/clock.c meter/frames.c meter/meter.c meter/waits.c meter/work.c
+    pipelines/builder.c pipelines/create_info.c pipelines/guards.c pipelines/objects.c
+    pipelines/pipelines.c pipelines/shaders.c pipelines/statistics.c pipelines/swaps.c
+    pipelines/versions.c
+    support/copy.c support/hash.c support/map.c support/shared.c
+    timing/series.c timing/stamps.c timing/timer.c
+    ${generated}/commands.h ${generated}/device_calls.h ${generated}/vulkan_tables.c)
 target_include_directories(sl_layer_objects SYSTEM PRIVATE ${spirv_headers_include_dir})
 target_include_directories(sl_layer_objects SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(sl_layer_objects PUBLIC VK_NO_PROTOTYPES)

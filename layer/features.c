@@ -1,7 +1,7 @@
 #include "layer/features.h"
 
-#include "layer/copy.h"
 #include "layer/meter/clock.h"
+#include "layer/support/copy.h"
 
 #include <string.h>
 #include <sys/uio.h>

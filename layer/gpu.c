@@ -2,16 +2,16 @@
 
 #include "base/clock.h"
 #include "layer/capture/resources.h"
+#include "layer/commands/labels.h"
+#include "layer/commands/receipts.h"
+#include "layer/commands/replay.h"
+#include "layer/count/job.h"
 #include "layer/features.h"
-#include "layer/guards.h"
 #include "layer/hud/hud.h"
-#include "layer/job.h"
-#include "layer/labels.h"
 #include "layer/meter/meter.h"
+#include "layer/pipelines/guards.h"
+#include "layer/pipelines/shaders.h"
 #include "layer/process.h"
-#include "layer/receipts.h"
-#include "layer/replay.h"
-#include "layer/shaders.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,9 +2,9 @@
 #ifndef SL_LAYER_GPU_H
 #define SL_LAYER_GPU_H
 
+#include "layer/count/window.h"
 #include "layer/memory.h"
-#include "layer/objects.h"
-#include "layer/window.h"
+#include "layer/pipelines/objects.h"
 
 #include <vulkan/vk_layer.h>
 

@@ -5,8 +5,8 @@
 
 #include "base/error.h"
 #include "layer/calls.h"
-#include "layer/shared.h"
 #include "layer/state.h"
+#include "layer/support/shared.h"
 
 typedef enum sl_heap_kind {
     SL_HEAP_SHADER,   /* for shaders to write: device-local if such memory can be mapped */

@@ -2,10 +2,10 @@
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "layer/builder.h"
-#include "layer/job.h"
-#include "layer/link.h"
+#include "layer/count/job.h"
+#include "layer/link/link.h"
 #include "layer/meter/meter.h"
+#include "layer/pipelines/builder.h"
 
 #include <signal.h>
 #include <stdlib.h>

@@ -146,7 +146,7 @@ typedef struct sl_captured_attachment {
 } sl_captured_attachment;
 
 typedef struct sl_captured_pass {
-    const char *name; /* as everywhere else: see layer/passes.h */
+    const char *name; /* as everywhere else: see layer/commands/passes.h */
     sl_work_kind kind;
     uint32_t submission; /* numbered from 0 in the frame */
     uint32_t queue;      /* numbered from 0, as the frame comes to use them */

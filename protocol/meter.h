@@ -82,7 +82,7 @@ typedef struct sl_shader_draws {
 } sl_shader_draws;
 
 typedef struct sl_metered_pass {
-    const char *name; /* as layer/passes.h gives it */
+    const char *name; /* as layer/commands/passes.h gives it */
     const char *queue;
     double begin_ms;
     double end_ms;

@@ -3,7 +3,7 @@
 
 #include "layer/capture/render_passes.h"
 #include "layer/capture/tables.h"
-#include "layer/hash.h"
+#include "layer/support/hash.h"
 
 static sl_captured_pass *open_pass(const sl_walk *walk) {
     return &walk->capture->passes.items[walk->capture->passes.count - 1];

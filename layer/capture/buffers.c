@@ -5,7 +5,7 @@
 #include "layer/capture/walk.h"
 
 #include "layer/capture/mappings.h"
-#include "layer/hash.h"
+#include "layer/support/hash.h"
 
 enum {
     RANGE_LIMIT = 1 << 20, /* of one that is read */

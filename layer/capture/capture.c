@@ -1,7 +1,7 @@
 #include "layer/capture/capture.h"
 
 #include "layer/capture/walk.h"
-#include "layer/job.h"
+#include "layer/count/job.h"
 
 #include <utlist.h>
 

@@ -7,8 +7,8 @@
 #ifndef SL_LAYER_CAPTURE_CAPTURE_H
 #define SL_LAYER_CAPTURE_CAPTURE_H
 
-#include "layer/passes.h"
-#include "layer/receipts.h"
+#include "layer/commands/passes.h"
+#include "layer/commands/receipts.h"
 #include "protocol/capture.h"
 
 /* Whether the window is open, and yet the frame under way is neither counted nor watched. */

@@ -4,7 +4,7 @@
  * elements that a pass could have written are listed as accesses. */
 #include "layer/capture/walk.h"
 
-#include "layer/hash.h"
+#include "layer/support/hash.h"
 
 enum {
     SMALL_ARRAY_LIMIT = 16,

@@ -1,7 +1,7 @@
 /* The commands that draw, dispatch and trace rays. */
 #include "layer/capture/walk.h"
 
-#include "layer/hash.h"
+#include "layer/support/hash.h"
 
 #include <string.h>
 

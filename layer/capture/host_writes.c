@@ -3,7 +3,7 @@
 #include "layer/capture/walk.h"
 
 #include "layer/capture/mappings.h"
-#include "layer/hash.h"
+#include "layer/support/hash.h"
 
 /* A buffer that the host can write, in the order of memory and offset. */
 typedef SL_ARRAY(const sl_buffer *) tenants;

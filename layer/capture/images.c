@@ -2,7 +2,7 @@
 #include "layer/capture/walk.h"
 
 #include "layer/capture/tables.h"
-#include "layer/hash.h"
+#include "layer/support/hash.h"
 
 void sl_walk_access(sl_walk *walk, sl_captured_access access) {
     const sl_capture *capture = walk->capture;

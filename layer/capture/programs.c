@@ -2,7 +2,7 @@
 #include "layer/capture/walk.h"
 
 #include "layer/capture/reach.h"
-#include "layer/shaders.h"
+#include "layer/pipelines/shaders.h"
 
 bool sl_program_is_dynamic(const sl_program *program, VkDynamicState state) {
     SL_EACH (dynamic, program->dynamic_states) {

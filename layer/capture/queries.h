@@ -3,8 +3,8 @@
 #ifndef SL_LAYER_CAPTURE_QUERIES_H
 #define SL_LAYER_CAPTURE_QUERIES_H
 
-#include "layer/passes.h"
-#include "layer/receipts.h"
+#include "layer/commands/passes.h"
+#include "layer/commands/receipts.h"
 
 /* Vulkan allows each kind of command only some of the statistics. */
 typedef enum sl_statistics {

@@ -2,7 +2,7 @@
 #ifndef SL_LAYER_CAPTURE_RENDER_PASSES_H
 #define SL_LAYER_CAPTURE_RENDER_PASSES_H
 
-#include "layer/objects.h"
+#include "layer/pipelines/objects.h"
 
 struct sl_pass_attachment {
     VkAttachmentLoadOp load, stencil_load;

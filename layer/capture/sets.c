@@ -1,7 +1,7 @@
 /* The commands that bind and push descriptor sets. */
 #include "layer/capture/walk.h"
 
-#include "layer/hash.h"
+#include "layer/support/hash.h"
 
 enum {
     ANY_LAYOUT = 1, /* for the compatibility of one that is unknown */

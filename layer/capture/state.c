@@ -2,7 +2,7 @@
 #include "layer/capture/walk.h"
 
 #include "layer/capture/tables.h"
-#include "layer/hash.h"
+#include "layer/support/hash.h"
 
 #include <string.h>
 

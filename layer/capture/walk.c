@@ -1,6 +1,6 @@
 #include "layer/capture/walk.h"
 
-#include "layer/pass_filter.h"
+#include "layer/commands/pass_filter.h"
 
 #include <string.h>
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 from registry import Command, Registry, Struct, Variable
 from schemas import Schemas
 
-# These name what the layer replaces, and are in layer/binding.c.
+# These name what the layer replaces, and are in layer/commands/binding.c.
 WRITTEN_BY_HAND = {"CmdBindPipeline", "CmdBindShadersEXT", "CmdExecuteCommands"}
 
 RUNS_SHADERS = ("CmdDraw", "CmdDispatch", "CmdTraceRays", "CmdExecuteGeneratedCommands")
 
-# By how a command's name starts. The roles are those of layer/recording.h.
+# By how a command's name starts. The roles are those of layer/commands/recording.h.
 ROLES = {
     "DRAW": ("CmdDraw",),
     "DISPATCH": ("CmdDispatch",),

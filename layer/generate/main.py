@@ -25,7 +25,7 @@ def write_tables(registry: Registry) -> list[str]:
         if struct := registry.struct(name):
             schemas.describe(struct, exported=True)
     commands = write_commands(registry, schemas)
-    headers = ("capture/tables", "features", "hash", "recording")
+    headers = ("capture/tables", "commands/recording", "features", "support/hash")
     return [*(f'#include "layer/{header}.h"' for header in headers), *schemas.lines,
             *schemas.lookup_function(), *commands, *write_features(registry),
             *write_capture(registry)]

@@ -1,4 +1,4 @@
-"""Describes where structs keep their pointers, as the sl_schema tables that layer/copy.c walks."""
+"""Describes where structs keep their pointers, as the sl_schema tables that layer/support/copy.c walks."""
 
 import re
 

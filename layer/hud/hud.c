@@ -4,8 +4,8 @@
 #include "layer/hud/screens.h"
 
 #include "base/clock.h"
-#include "layer/copy.h"
-#include "layer/receipts.h"
+#include "layer/commands/receipts.h"
+#include "layer/support/copy.h"
 
 #include <utlist.h>
 

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "layer/receipts.h"
+#include "layer/commands/receipts.h"
 
 #include <stdlib.h>
 #include <utlist.h>

@@ -2,7 +2,7 @@
 #ifndef SL_LAYER_METER_CLOCK_H
 #define SL_LAYER_METER_CLOCK_H
 
-#include "layer/stamps.h"
+#include "layer/timing/stamps.h"
 
 /* One moment on both clocks. Zeroed, there is none yet. */
 typedef struct sl_clock_tie {

@@ -4,7 +4,7 @@
 #include "base/clock.h"
 #include "layer/meter/batches.h"
 #include "layer/meter/waits.h"
-#include "layer/shaders.h"
+#include "layer/pipelines/shaders.h"
 
 #include <string.h>
 

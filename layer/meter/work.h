@@ -3,8 +3,8 @@
 #ifndef SL_LAYER_METER_WORK_H
 #define SL_LAYER_METER_WORK_H
 
+#include "layer/commands/passes.h"
 #include "layer/meter/meter.h"
-#include "layer/passes.h"
 
 /* The layer's copy of what the app submits, in one form or the other. */
 typedef struct sl_batches {

@@ -1,4 +1,4 @@
-#include "layer/create_info.h"
+#include "layer/pipelines/create_info.h"
 #include "tests/unit/unit.h"
 
 #define POISON ((void *)0xbad0)

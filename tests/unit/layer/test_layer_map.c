@@ -1,4 +1,4 @@
-#include "layer/objects.h"
+#include "layer/pipelines/objects.h"
 #include "tests/unit/unit.h"
 
 #include <pthread.h>

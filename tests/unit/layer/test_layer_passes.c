@@ -1,11 +1,11 @@
 /* What lavapipe cannot show: clocks that wrap or tick slowly, queues without timestamps, and
  * commands in orders that its validation would object to. */
 #include "layer/capture/resources.h"
-#include "layer/labels.h"
-#include "layer/pass_filter.h"
-#include "layer/shaders.h"
-#include "layer/stamps.h"
-#include "layer/timer.h"
+#include "layer/commands/labels.h"
+#include "layer/commands/pass_filter.h"
+#include "layer/pipelines/shaders.h"
+#include "layer/timing/stamps.h"
+#include "layer/timing/timer.h"
 #include "tests/unit/unit.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 /* Lavapipe has one queue, so the arithmetic for several is tested here, on receipts that are given
  * the values which overlapping queues could have copied. */
-#include "layer/job.h"
-#include "layer/receipts.h"
+#include "layer/commands/receipts.h"
+#include "layer/count/job.h"
 #include "tests/unit/unit.h"
 
 #include <utlist.h>
