@@ -15,9 +15,11 @@ sl_part(server
             jobs/frame.c
             jobs/meter.c jobs/monitor/costs.c jobs/monitor/monitor.c jobs/monitor/samples.c
             jobs/monitor/split.c
-            loop/ledger.c loop/listener.c loop/peer.c loop/task.c
-            sources/binding.c sources/glob.c sources/library.c sources/notifier.c sources/project.c
-            sources/recipe.c sources/reload.c sources/scan.c sources/trust.c sources/watch.c
+            loop/ledger.c loop/listener.c loop/peer.c loop/peer_answering.c loop/peer_asking.c
+            loop/task.c
+            sources/adapt.c sources/binding.c sources/builds.c sources/glob.c sources/library.c
+            sources/notifier.c sources/project.c sources/recipe.c sources/reload.c sources/scan.c
+            sources/trust.c sources/watch.c
             worker/build.c worker/external.c worker/find.c worker/fit.c worker/half_messages.c
             worker/half_source.c worker/half_work.c worker/heat_work.c worker/inputs.c
             worker/lines.c worker/main.c worker/messages.c worker/model_store.c

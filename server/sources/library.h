@@ -89,6 +89,9 @@ bool sl_library_has_room(const sl_library *library, sl_error *error);
 sl_source *sl_library_admit(sl_library *library, const sl_recipe *recipe, const sl_scope *scope,
                             sl_error *error);
 
+/* Lists the source under the inputs, fingerprints and ID of a new build of it. */
+void sl_library_enter_build(sl_library *library, sl_source *source, const sl_build *build);
+
 /* Valid until the next wait or addition. */
 sl_listings sl_library_look_up(const sl_library *library, sl_index index, const char *key);
 
