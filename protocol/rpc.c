@@ -133,10 +133,8 @@ sl_bytes sl_rpc_result(sl_arena *arena, const cJSON *id, const sl_method *method
     return seal(arena, message);
 }
 
-static int rpc_code(sl_error_code code, bool has_id) {
+static int rpc_code(sl_error_code code) {
     switch (code) {
-    case SL_ERROR_ENCODING:
-        return has_id ? REQUEST_FAILED : PARSE_ERROR;
     case SL_ERROR_PROTOCOL:
         return INVALID_REQUEST;
     case SL_ERROR_METHOD:
@@ -152,13 +150,22 @@ static int rpc_code(sl_error_code code, bool has_id) {
     }
 }
 
-sl_bytes sl_rpc_error(sl_arena *arena, const cJSON *id, const sl_error *error) {
+static sl_bytes error_frame(sl_arena *arena, const cJSON *id, int code, const sl_error *error) {
     cJSON *message = envelope(id ? cJSON_Duplicate(id, false) : cJSON_CreateNull());
     cJSON *body = cJSON_AddObjectToObject(message, "error");
     const char *text = error->message;
-    cJSON_AddNumberToObject(body, "code", rpc_code(error->code, id));
+    cJSON_AddNumberToObject(body, "code", code);
     cJSON_AddItemToObject(body, "message", sl_json_encode(&sl_string_type, &text));
     cJSON_AddStringToObject(cJSON_AddObjectToObject(body, "data"), "kind",
                             sl_error_name(error->code));
     return seal(arena, message);
+}
+
+sl_bytes sl_rpc_error(sl_arena *arena, const cJSON *id, const sl_error *error) {
+    return error_frame(arena, id, rpc_code(error->code), error);
+}
+
+sl_bytes sl_rpc_rejection(sl_arena *arena, const sl_message *message, const sl_error *error) {
+    return error_frame(arena, message->id, message->whole ? rpc_code(error->code) : PARSE_ERROR,
+                       error);
 }

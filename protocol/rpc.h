@@ -55,4 +55,7 @@ sl_bytes sl_rpc_result(sl_arena *arena, const cJSON *id, const sl_method *method
 /* `id` is NULL when the request's could not be read. */
 sl_bytes sl_rpc_error(sl_arena *arena, const cJSON *id, const sl_error *error);
 
+/* The answer to a message that sl_message_parse has failed on, with the error that it gave. */
+sl_bytes sl_rpc_rejection(sl_arena *arena, const sl_message *message, const sl_error *error);
+
 #endif

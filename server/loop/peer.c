@@ -76,8 +76,10 @@ static void take_message(sl_peer *peer, sl_bytes body) {
     sl_arena *arena = sl_arena_create();
     sl_message message;
     sl_error error;
-    if (!sl_message_parse(arena, body, &message, &error) ||
-        (!dispatch(peer, arena, &message, &error) && message.id)) {
+    if (!sl_message_parse(arena, body, &message, &error)) {
+        sl_arena *sent = sl_arena_create();
+        sl_peer_send(peer, sent, sl_rpc_rejection(sent, &message, &error));
+    } else if (!dispatch(peer, arena, &message, &error) && message.id) {
         sl_peer_send_error(peer, message.id, &error);
     }
     sl_arena_destroy(arena);

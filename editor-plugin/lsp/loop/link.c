@@ -166,7 +166,7 @@ static void take_message(sl_link *link, sl_bytes body) {
     sl_message message;
     sl_error error;
     if (!sl_message_parse(arena, body, &message, &error)) {
-        sl_link_send(link, sl_rpc_error(arena, message.id, &error));
+        sl_link_send(link, sl_rpc_rejection(arena, &message, &error));
     } else if (message.kind == SL_MESSAGE_RESPONSE) {
         take_answer(link, &message);
     } else {
