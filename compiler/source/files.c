@@ -101,6 +101,13 @@ static bool load(sl_unit *unit, const char *path, size_t *index, sl_error *error
            sl_unit_add(unit, path, contents, error);
 }
 
+/* The path, and the cause if something is there that cannot be read, such as a pipe. */
+static const char *describe_attempt(sl_arena *arena, const char *path, const sl_error *failure) {
+    const char *cause = strrchr(failure->message, ':');
+    bool is_there = cause && !strcasestr(cause, "no such file");
+    return is_there ? sl_format(arena, "%s%s", path, cause) : path;
+}
+
 static bool find(sl_unit *unit, const char *header, size_t depth, size_t *index, sl_error *error) {
     char *name = sl_string_copy(unit->arena, header);
     for (char *backslash = name; (backslash = strchr(backslash, '\\'));) {
@@ -116,7 +123,7 @@ static bool find(sl_unit *unit, const char *header, size_t depth, size_t *index,
         if (failure.code != SL_ERROR_FILE) {
             return SL_FAIL(error, failure.code, "%s", failure.message);
         }
-        sl_strings_add(unit->arena, &paths, path);
+        sl_strings_add(unit->arena, &paths, describe_attempt(unit->arena, path, &failure));
         if (sl_index_add(unit->arena, &unit->missing, path)) {
             SL_PUSH(unit->arena, &unit->result->missing, path);
         }

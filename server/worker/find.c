@@ -11,6 +11,7 @@
 #include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 #include <uthash.h>
 
 enum {
@@ -213,10 +214,17 @@ static const char *module_beside(sl_arena *arena, const char *file) {
                                                                           : NULL;
 }
 
+static const char *why_no_file(const char *path) {
+    if (sl_directory_exists(path)) {
+        return "it is a folder";
+    }
+    return access(path, F_OK) == 0 ? "it is not a regular file" : "there is no such file";
+}
+
 static bool add_named(search *state, const sl_project *project, const char *path, sl_error *error) {
     if (!state->request->unsaved && !sl_file_exists(path)) {
         return SL_FAIL(error, SL_ERROR_FILE, "cannot read %s: %s", state->request->path,
-                       sl_directory_exists(path) ? "it is a folder" : "there is no such file");
+                       why_no_file(path));
     }
     add_file(state, project, path);
     state->found->beside = module_beside(state->arena, state->found->path);
