@@ -29,31 +29,42 @@ sl_numbers sl_reverse_postorder(sl_arena *arena, size_t count, uint32_t root,
     return (sl_numbers){order + start, count - start, count - start};
 }
 
-static uint32_t common_ancestor(const sl_dominance *tree, uint32_t a, uint32_t b) {
-    while (a != b) {
-        if (tree->position[a] > tree->position[b]) {
-            a = tree->parent[a];
-        } else {
-            b = tree->parent[b];
-        }
+typedef struct search {
+    sl_dominance *tree;
+    const sl_numbers *predecessors;
+    bool *placed;       /* by node: it has a parent so far */
+    size_t *climbed_in; /* by node: the last step that has climbed through it */
+    size_t step;        /* one for each node in each round */
+} search;
+
+/* What this step has climbed through lies under `a` already. A node with many predecessors along
+ * one chain, as the exit has after early returns, so climbs that chain once. */
+static uint32_t common_ancestor(search *self, uint32_t a, uint32_t b) {
+    const sl_dominance *tree = self->tree;
+    while (a != b && self->climbed_in[b] != self->step) {
+        uint32_t *lower = tree->position[a] > tree->position[b] ? &a : &b;
+        self->climbed_in[*lower] = self->step;
+        *lower = tree->parent[*lower];
     }
     return a;
 }
 
-/* `placed` marks the nodes that have a parent so far. Returns whether any parent changed. */
-static bool refine(sl_dominance *tree, const sl_numbers *predecessors, bool *placed) {
+/* Returns whether any parent changed. */
+static bool refine(search *self) {
+    sl_dominance *tree = self->tree;
     bool changed = false;
     for (size_t index = 1; index < tree->order.count; index++) {
         uint32_t node = tree->order.items[index];
         uint32_t parent = node;
-        SL_EACH (from, predecessors[node]) {
-            if (placed[*from] && *from != node) {
-                parent = parent == node ? *from : common_ancestor(tree, parent, *from);
+        self->step++;
+        SL_EACH (from, self->predecessors[node]) {
+            if (self->placed[*from] && *from != node) {
+                parent = parent == node ? *from : common_ancestor(self, parent, *from);
             }
         }
-        changed |= !placed[node] || tree->parent[node] != parent;
+        changed |= !self->placed[node] || tree->parent[node] != parent;
         tree->parent[node] = parent;
-        placed[node] = true;
+        self->placed[node] = true;
     }
     return changed;
 }
@@ -87,10 +98,11 @@ sl_dominance sl_dominance_find(sl_arena *arena, size_t count, uint32_t root,
     for (uint32_t index = 0; index < tree.order.count; index++) {
         tree.position[tree.order.items[index]] = index + 1;
     }
-    bool *placed = SL_NEW_ARRAY(arena, bool, count);
-    placed[root] = true;
+    search self = {&tree, predecessors, .placed = SL_NEW_ARRAY(arena, bool, count),
+                   .climbed_in = SL_NEW_ARRAY(arena, size_t, count)};
+    self.placed[root] = true;
     tree.parent[root] = root;
-    while (refine(&tree, predecessors, placed)) {
+    while (refine(&self)) {
     }
     number_subtrees(arena, &tree, count);
     return tree;

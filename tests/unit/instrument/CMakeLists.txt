@@ -1,6 +1,7 @@
 # One program, since linking glslang and building its tables take longer than all the tests.
 sl_unit_test(instrument
-    SOURCES ../compiler/support.c measuring.c counters.c guard.c half.c input.c lines.c mix.c
+    SOURCES ../compiler/support.c measuring.c counters.c dominance.c guard.c half.c input.c
+            lines.c mix.c
     USES sl_measure)
 
 # One shader with each kind of line information, as an app's own build would make it.

@@ -44,6 +44,7 @@ size_t occurrences(const char *text, const char *part);
 
 /* Each runs the tests of one file, and gives the number that failed. */
 int run_counter_tests(void);
+int run_dominance_tests(void);
 int run_guard_tests(void);
 int run_half_tests(void);
 int run_input_tests(void);
