@@ -1,5 +1,6 @@
 #include "report/listing.h"
 
+#include "base/index.h"
 #include "report/naming.h"
 
 #include <string.h>
@@ -188,11 +189,18 @@ static bool *choose_shown(sl_arena *arena, const sl_line_profile *const *lines, 
     return shown;
 }
 
-static void print_text(const listing *state, const char *file, sl_strings text, bool unfolded) {
+typedef struct listed_file {
+    sl_profile_file source;
+    SL_ARRAY(const sl_line_profile *) lines;
+} listed_file;
+typedef SL_ARRAY(listed_file) listed_files;
+
+static void print_text(const listing *state, const listed_file *file, sl_strings text,
+                       bool unfolded) {
     const sl_line_profile **lines = SL_NEW_ARRAY(state->arena, const sl_line_profile *, text.count);
-    SL_EACH (line, state->shader->lines) {
-        if (line->line && line->line <= text.count && sl_string_equal(line->file, file)) {
-            lines[line->line - 1] = line;
+    SL_EACH (line, file->lines) {
+        if ((*line)->line && (*line)->line <= text.count) {
+            lines[(*line)->line - 1] = *line;
         }
     }
     const bool *shown = choose_shown(state->arena, lines, text.count, unfolded);
@@ -211,25 +219,46 @@ static void print_text(const listing *state, const char *file, sl_strings text, 
     }
 }
 
-static void print_file(const listing *state, const sl_profile_file *file, bool unfolded) {
+static void print_file(const listing *state, const listed_file *file, bool unfolded) {
     /* Text in angle brackets is a compiler's own, and of interest only if it costs something. */
+    const char *name = file->source.file;
+    bool made_up = !*name || *name == '<';
     bool wanted = false;
-    SL_EACH (line, state->shader->lines) {
-        bool made_up = !*file->file || *file->file == '<';
-        wanted =
-            wanted || (sl_string_equal(line->file, file->file) && (!made_up || line->percent > 0));
+    SL_EACH (line, file->lines) {
+        wanted = wanted || !made_up || (*line)->percent > 0;
     }
     if (!wanted) {
         return;
     }
-    sl_strings text = sl_text_lines(state->arena, file->text);
-    print_heading(state, *file->file ? file->file : "(no line)");
-    print_text(state, file->file, text, unfolded);
-    SL_EACH (line, state->shader->lines) {
-        if ((!line->line || line->line > text.count) && sl_string_equal(line->file, file->file)) {
-            print_line(state, line, line->line, "");
+    sl_strings text = sl_text_lines(state->arena, file->source.text);
+    print_heading(state, *name ? name : "(no line)");
+    print_text(state, file, text, unfolded);
+    SL_EACH (line, file->lines) {
+        if (!(*line)->line || (*line)->line > text.count) {
+            print_line(state, *line, (*line)->line, "");
         }
     }
+}
+
+/* The shader's files with their lines, and last the lines that are in none. */
+static listed_files list_files(sl_arena *arena, const sl_shader_profile *shader) {
+    sl_string_index names = {0};
+    listed_files files = {0};
+    SL_EACH (file, shader->files) {
+        if (sl_index_add(arena, &names, file->file)) {
+            SL_PUSH(arena, &files, {.source = *file});
+        }
+    }
+    if (sl_index_add(arena, &names, "")) {
+        SL_PUSH(arena, &files, {.source.file = ""});
+    }
+    SL_EACH (line, shader->lines) {
+        size_t number;
+        if (sl_index_find(&names, line->file, &number)) {
+            SL_PUSH(arena, &files.items[number].lines, line);
+        }
+    }
+    return files;
 }
 
 void sl_listing_fit(sl_page *page, const sl_shader_profile *shader, size_t rows) {
@@ -266,8 +295,8 @@ void sl_listing_fit(sl_page *page, const sl_shader_profile *shader, size_t rows)
 
 void sl_listing_print(sl_page *page, const sl_shader_profile *shader, bool unfolded) {
     listing state = begin(page, shader);
-    SL_EACH (file, shader->files) {
+    listed_files files = list_files(state.arena, shader);
+    SL_EACH (file, files) {
         print_file(&state, file, unfolded);
     }
-    print_file(&state, &(sl_profile_file){.file = ""}, unfolded);
 }
