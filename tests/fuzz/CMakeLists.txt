@@ -15,8 +15,8 @@ target_link_libraries(fuzz_sandbox PUBLIC fuzz_kit)
 set(fuzzers lsp message project saved spirv)
 if(NOT SHADELINE_SANITIZE MATCHES "fuzzer")
     list(TRANSFORM fuzzers APPEND .c)
-    add_library(fuzzers OBJECT ${fuzzers} seeds.c)
-    target_link_libraries(fuzzers PRIVATE fuzz_kit)
+    add_library(fuzzers OBJECT ${fuzzers} message_app.c message_layer.c seed_frames.c seeds.c)
+    target_link_libraries(fuzzers PRIVATE fuzz_kit PkgConfig::cmocka)
     return()
 endif()
 
@@ -34,8 +34,8 @@ file(GLOB sources CONFIGURE_DEPENDS seeds/* found/* ../cases/*.* ../apps/shaders
      ${PROJECT_SOURCE_DIR}/examples/*.comp ${PROJECT_SOURCE_DIR}/instrument/cost/models/*.json)
 list(APPEND seed_files ${sources})
 
-add_executable(make_seeds seeds.c)
-target_link_libraries(make_seeds PRIVATE fuzz_kit)
+add_executable(make_seeds seed_frames.c seeds.c)
+target_link_libraries(make_seeds PRIVATE fuzz_kit frame_script)
 add_custom_command(OUTPUT seeds/made DEPENDS make_seeds ${seed_files}
     COMMAND ${CMAKE_COMMAND} -E rm -rf seeds
     COMMAND make_seeds seeds ${seed_files}
@@ -65,3 +65,17 @@ sl_fuzzer(message 5000)
 sl_fuzzer(project 5000 sl_file_exists)
 sl_fuzzer(saved 500)
 sl_fuzzer(spirv 500)
+
+# The layer's JSON has the names of cJSON, so to stand beside it they get a prefix.
+file(GLOB layer_json CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/layer/json/*.c)
+add_library(fuzz_layer_json OBJECT ${layer_json})
+target_link_libraries(fuzz_layer_json PRIVATE sl_protocol)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${layer_json})
+foreach(source ${layer_json})
+    file(READ ${source} text)
+    string(REGEX MATCHALL "cJSON_[A-Za-z]+\\(" names "${text}")
+    list(TRANSFORM names REPLACE "(.*)\\(" "\\1=layer_\\1")
+    target_compile_definitions(fuzz_layer_json PRIVATE ${names})
+endforeach()
+target_sources(fuzz_message PRIVATE message_app.c message_layer.c)
+target_link_libraries(fuzz_message PRIVATE fuzz_layer_json)

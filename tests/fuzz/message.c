@@ -2,10 +2,11 @@
  *
  * A stream must give the same messages however it is cut into reads. Parameters and results that
  * can be read must come through the wire once more unchanged. */
-#include "protocol/framing.h"
-#include "tests/fuzz/kit/fuzz.h"
+#include "tests/fuzz/message.h"
 
 #include "base/utf8.h"
+#include "protocol/capture.h"
+#include "protocol/framing.h"
 
 #include <string.h>
 
@@ -84,9 +85,13 @@ static void check_result(sl_arena *arena, const sl_message *message, const sl_me
 static void take(sl_arena *arena, sl_bytes body) {
     sl_message message;
     sl_error error;
+    check_layer_json(body);
     if (!sl_message_parse(arena, body, &message, &error)) {
         check_refusal(arena, message.id, &error);
         return;
+    }
+    if (sl_message_calls(&message, &sl_method_app_captured)) {
+        check_app_frame(arena, &message, body.size);
     }
     for (const sl_method *const *method = all_methods; *method; method++) {
         if (sl_message_calls(&message, *method) && (*method)->params) {

@@ -3,7 +3,8 @@
  *     make_seeds FOLDER FILE...
  *
  * A shader gives a module and a profile. A JSON file is a script for the language server, a saved
- * report, a project or a model, by its name. Every method gives a message with all its members. */
+ * report, a project or a model, by its name. Every method gives a message with all its members.
+ * seed_frames.c has the frames. */
 #include "tests/fuzz/kit/fuzz.h"
 
 #include "base/file.h"
@@ -13,6 +14,7 @@
 #include "protocol/half.h"
 #include "server/worker/measure.h"
 #include "server/worker/model_file.h"
+#include "tests/fuzz/seed_frames.h"
 
 enum {
     LARGEST_PROFILED = 2500, /* words; a fuzzer is better off with small inputs */
@@ -86,10 +88,15 @@ static cJSON *example(const sl_type *type, int depth) {
     }
 }
 
+static cJSON *call_of(maker *self, const sl_method *method) {
+    cJSON *message = sl_json_adopt(self->arena, cJSON_Parse("{\"jsonrpc\":\"2.0\",\"id\":1}"));
+    cJSON_AddStringToObject(message, "method", method->name);
+    return message;
+}
+
 static void seed_messages(maker *self) {
     for (const sl_method *const *method = all_methods; *method; method++) {
-        cJSON *message = sl_json_adopt(self->arena, cJSON_Parse("{\"jsonrpc\":\"2.0\",\"id\":1}"));
-        cJSON_AddStringToObject(message, "method", (*method)->name);
+        cJSON *message = call_of(self, *method);
         if ((*method)->params) {
             cJSON_AddItemToObject(message, "params", example((*method)->params, 5));
         }
@@ -102,6 +109,25 @@ static void seed_messages(maker *self) {
     sl_bytes frame = sl_rpc_error(self->arena, NULL, &failure);
     const char *stream = sl_format(self->arena, "%sContent-Type: x\r\n%s", frame.data, frame.data);
     write_seed(self, "message", sl_string_bytes(stream));
+}
+
+/* As the app's message, and as the saved report that is made of that. */
+static void seed_frames(maker *self, const sl_profile *profile) {
+    for (size_t i = 0; i < SEED_FRAME_COUNT; i++) {
+        sl_frame_evidence evidence = seed_frame(self->arena, i);
+        sl_app_captured captured = {1, sl_capture_pack(evidence.capture)};
+        cJSON *params = sl_json_encode(sl_method_app_captured.params, &captured);
+        cJSON_AddItemToObject(params, "metered",
+                              sl_json_encode(&sl_metered_type, evidence.metered));
+        cJSON *message = call_of(self, &sl_method_app_captured);
+        cJSON_AddItemToObject(message, "params", params);
+        write_json(self, "message", message);
+
+        evidence.profile = i % 2 ? profile : NULL;
+        sl_frame frame = sl_frame_compose(self->arena, &evidence);
+        write_json(self, "saved",
+                   sl_json_adopt(self->arena, sl_json_encode(&sl_frame_type, &frame)));
+    }
 }
 
 /* As it is, against itself, and with every optional part. */
@@ -172,7 +198,13 @@ static void seed_json(maker *self, const char *path) {
     sl_error error;
     write_seed(self, fuzzer, text);
     if (sl_starts_with(name, "profile-format")) {
-        seed_profile(self, sl_json_parse(self->arena, text, &error));
+        cJSON *json = sl_json_parse(self->arena, text, &error);
+        sl_profile profile;
+        CHECK(sl_json_decode(self->arena, &sl_profile_type, json, &profile, &error), "%s",
+              error.message);
+        profile.shaders.items[0].id = "f1";
+        seed_frames(self, &profile);
+        seed_profile(self, json);
     }
 }
 

@@ -2,6 +2,9 @@
  * and for what is no JSON already, libFuzzer changes the bytes. */
 #include "tests/fuzz/kit/fuzz.h"
 
+#include "protocol/base64.h"
+
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -50,6 +53,39 @@ static cJSON *other_string(sl_arena *arena, const char *old, uint64_t *random) {
     }
 }
 
+/* A capture's table is base64 of rows of numbers. One number changes, or a row goes or doubles. */
+static cJSON *other_rows(sl_arena *arena, sl_bytes old, size_t row_size, uint64_t *random) {
+    static const uint32_t edge_words[] = {0, 1, 2, 63, 64, 1U << 31, UINT32_MAX - 1, UINT32_MAX};
+    unsigned char *bytes = SL_NEW_ARRAY(arena, unsigned char, old.size + row_size);
+    memcpy(bytes, old.data, old.size);
+    uint32_t *word = (uint32_t *)bytes + choose(random, old.size / sizeof *word);
+    size_t row = choose(random, old.size / row_size) * row_size;
+    size_t size = old.size;
+    switch (choose(random, 8)) {
+    case 0:
+        size -= row_size;
+        memcpy(bytes + row, old.data + row + row_size, size - row);
+        break;
+    case 1:
+        size += row_size;
+        memcpy(bytes + row + row_size, old.data + row, old.size - row);
+        break;
+    case 2:
+    case 3:
+        *word ^= 1U << choose(random, 16);
+        break;
+    case 4:
+    case 5:
+        *word += choose(random, 2) ? 1 : -1;
+        break;
+    default:
+        *word = CHOOSE_FROM(random, edge_words);
+    }
+    char *text = sl_base64_encode((sl_bytes){bytes, size});
+    sl_arena_defer(arena, free, text);
+    return cJSON_CreateString(text);
+}
+
 static cJSON *other_value(sl_arena *arena, const cJSON *old, uint64_t *random) {
     static const char *const anything[] = {"null", "true", "0",    "\"\"",
                                            "[]",   "{}",   "[{}]", "[[1]]"};
@@ -95,6 +131,29 @@ static void repeat(place at, uint64_t *random) {
     }
 }
 
+/* Tables hold most of a capture's numbers in a few of its values, so they get more than their
+ * share of the changes. False if there is none. */
+static bool change_table(sl_arena *arena, places all, uint64_t *random) {
+    places tables = {0};
+    SL_EACH (each, all) {
+        if (cJSON_IsString(each->value) && sl_string_equal(each->value->string, "rows")) {
+            SL_PUSH(arena, &tables, *each);
+        }
+    }
+    if (!tables.count) {
+        return false;
+    }
+    place at = tables.items[choose(random, tables.count)];
+    double row_size = cJSON_GetNumberValue(member(at.parent, "row_size"));
+    sl_bytes rows;
+    bool has_rows = sl_base64_decode(arena, at.value->valuestring, &rows) &&
+                    row_size >= sizeof(uint32_t) && row_size <= (double)rows.size;
+    if (has_rows) {
+        replace(at, other_rows(arena, rows, (size_t)row_size, random));
+    }
+    return has_rows;
+}
+
 static void change(sl_arena *arena, places all, uint64_t *random) {
     place at = all.items[choose(random, all.count)];
     switch (choose(random, 8)) {
@@ -126,7 +185,9 @@ size_t mutate_json(uint8_t *data, size_t size, size_t capacity, uint64_t random)
     }
     sl_bytes text = {0};
     if (all.count) {
-        change(arena, all, &random);
+        if (choose(&random, 2) || !change_table(arena, all, &random)) {
+            change(arena, all, &random);
+        }
         text = sl_string_bytes(sl_json_print(arena, json, false));
     }
     if (text.size && text.size <= capacity) {
