@@ -102,7 +102,15 @@ static void add_hits(ledger *book, account *to, sl_place place, uint32_t segment
     state->blocks.slots += book->counts->slots[segment];
 }
 
+/* The start of a do-while loop does nothing, but glslang gives it the line of the test. */
+static bool only_starts_turn(const sl_flow *flow, uint32_t number) {
+    const sl_segment *segment = &flow->segments.items[number];
+    return segment->loop == number && segment->first->next->opcode == SpvOpLoopMerge &&
+           segment->last->opcode == SpvOpBranch;
+}
+
 static void count_hits(ledger *book) {
+    const sl_flow *flow = book->cost->tree.flow;
     const visit *visits = book->visits.items;
     for (size_t start = 0, end = 0; start < book->visits.count; start = end) {
         uint32_t most = visits[start].segment;
@@ -111,7 +119,10 @@ static void count_hits(ledger *book) {
             uint32_t segment = visits[end].segment;
             uint64_t lanes = book->counts->lanes[segment];
             uint64_t best = book->counts->lanes[most];
-            most = lanes > best || (lanes == best && segment < most) ? segment : most;
+            bool is_more = lanes > best || (lanes == best && segment < most);
+            most = only_starts_turn(flow, most) || (is_more && !only_starts_turn(flow, segment))
+                       ? segment
+                       : most;
         }
         add_hits(book, &book->whole, visits[start].place, most);
         add_hits(book, &book->by_call[visits[start].call], visits[start].place, most);
