@@ -20,3 +20,7 @@ target_link_libraries(run_counted PRIVATE app_kit sl_measure)
 
 add_executable(run_half run_half.c half_runner.c)
 target_link_libraries(run_half PRIVATE app_kit sl_measure)
+
+add_executable(count_elsewhere count_elsewhere.c)
+target_link_libraries(count_elsewhere PRIVATE sl_measure)
+target_compile_definitions(count_elsewhere PRIVATE SL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
