@@ -8,7 +8,7 @@ add_custom_command(
     COMMENT "Generating the layer's tables from vk.xml")
 
 add_library(sl_layer_objects OBJECT
-    entry.c features.c gpu.c memory.c names.c process.c state.c
+    entry.c features.c gpu.c memory.c names.c process.c state.c swapchains.c
     capture/attachments.c capture/buffers.c capture/capture.c capture/descriptor_pools.c
     capture/descriptor_uses.c capture/descriptors.c capture/draws.c capture/footage.c
     capture/history.c capture/host_writes.c capture/images.c capture/mappings.c capture/programs.c

@@ -38,12 +38,10 @@ typedef struct sl_hook {
 #define SL_HOOK(name, function)                                                                    \
     { "vk" #name, (PFN_vkVoidFunction)(1 ? (function) : (PFN_vk##name)0) }
 
-extern const sl_hook sl_binding_hooks[], sl_command_hooks[], sl_device_hooks[], sl_label_hooks[],
-    sl_object_hooks[], sl_pipeline_hooks[], sl_recording_hooks[], sl_submit_hooks[],
-    sl_wait_hooks[], sl_hud_hooks[];
-
-extern const sl_hook sl_descriptor_hooks[], sl_descriptor_pool_hooks[], sl_mapping_hooks[],
-    sl_resource_hooks[];
+extern const sl_hook sl_binding_hooks[], sl_command_hooks[], sl_descriptor_hooks[],
+    sl_descriptor_pool_hooks[], sl_device_hooks[], sl_hud_hooks[], sl_label_hooks[],
+    sl_mapping_hooks[], sl_object_hooks[], sl_pipeline_hooks[], sl_recording_hooks[],
+    sl_resource_hooks[], sl_submit_hooks[], sl_swapchain_hooks[], sl_wait_hooks[];
 
 /* The first struct of this type in a pNext chain, or NULL. */
 static inline const void *sl_chain_find(const void *chain, VkStructureType type) {

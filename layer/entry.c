@@ -87,7 +87,7 @@ static PFN_vkVoidFunction find_device_hook(const char *name) {
         sl_label_hooks,    sl_descriptor_hooks, sl_descriptor_pool_hooks,
         sl_mapping_hooks,  sl_resource_hooks,   sl_object_hooks,
         sl_pipeline_hooks, sl_recording_hooks,  sl_submit_hooks,
-        sl_wait_hooks,     sl_hud_hooks,
+        sl_wait_hooks,     sl_hud_hooks,        sl_swapchain_hooks,
     };
     PFN_vkVoidFunction hook = NULL;
     for (size_t i = 0; !hook && i < SL_COUNT(tables); i++) {
@@ -120,7 +120,7 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL device_address(VkDevice device, 
         gpu->has_unknown_commands = true;
         gpu->counts_at_bind = true;
     }
-    if (!hook && sl_starts_with(name, "vkMapMemory")) {
+    if (!hook && (sl_starts_with(name, "vkMapMemory") || sl_starts_with(name, "vkUnmapMemory"))) {
         gpu->resources->maps_unseen = true;
     }
     return hook ? hook : next;

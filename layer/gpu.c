@@ -310,26 +310,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_query_pool(VkDevice device,
     return result;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL create_swapchain(VkDevice device,
-                                                       const VkSwapchainCreateInfoKHR *info,
-                                                       const VkAllocationCallbacks *allocator,
-                                                       VkSwapchainKHR *swapchain) {
-    sl_gpu *gpu = sl_gpu_find(device);
-    sl_lock();
-    gpu->presents = true;
-    gpu->vsync = !gpu->is_cpu && (info->presentMode == VK_PRESENT_MODE_FIFO_KHR ||
-                                  info->presentMode == VK_PRESENT_MODE_FIFO_RELAXED_KHR);
-    sl_unlock();
-    VkResult result = sl_hud_create_swapchain(gpu, info, allocator, swapchain);
-    if (result == VK_SUCCESS) {
-        sl_resources_add_swapchain(gpu, info, *swapchain);
-    }
-    return result;
-}
-
 const sl_hook sl_device_hooks[] = {
     SL_HOOK(DestroyDevice, destroy_device),
     SL_HOOK(CreateQueryPool, create_query_pool),
-    SL_HOOK(CreateSwapchainKHR, create_swapchain),
     {0},
 };

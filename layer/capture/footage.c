@@ -113,23 +113,6 @@ static uint32_t add_buffer(sl_footage *footage, const sl_gpu *gpu, const sl_buff
     return row;
 }
 
-/* The driver may be asked only about an image that is the app's own and in one piece. */
-static uint64_t size_of(const sl_gpu *gpu, const sl_image *image) {
-    const VkImageCreateInfo *info = &image->info;
-    if (!image->swapchain && !image->external && !(info->flags & VK_IMAGE_CREATE_DISJOINT_BIT)) {
-        VkMemoryRequirements needs;
-        gpu->calls.GetImageMemoryRequirements(gpu->handle, (VkImage)image->resource.handle, &needs);
-        return needs.size;
-    }
-    sl_format_facts format = sl_format_describe(info->format);
-    uint64_t texels = 0;
-    for (uint32_t level = 0; level < SL_MIN(info->mipLevels, 32); level++) {
-        texels += (uint64_t)SL_MAX(info->extent.width >> level, 1) *
-                  SL_MAX(info->extent.height >> level, 1) * SL_MAX(info->extent.depth >> level, 1);
-    }
-    return texels * info->arrayLayers * info->samples * format.block_size / format.block_texels;
-}
-
 static bool is_exposed(const sl_image *image, const sl_memory *memory) {
     bool host_reads = memory && image->info.tiling != VK_IMAGE_TILING_OPTIMAL &&
                       (memory->properties & VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT);
@@ -152,7 +135,7 @@ static uint32_t add_image(sl_footage *footage, const sl_gpu *gpu, const sl_image
     SL_PUSH(arena, &footage->capture.images,
             {.name = sl_string_copy(arena, image->resource.name),
              .number = image->resource.number,
-             .size = size_of(gpu, image),
+             .size = image->size,
              .format = format.name,
              .texel_size = format.block_texels == 1 ? format.block_size : 0,
              .width = info->extent.width,

@@ -1,7 +1,7 @@
 #include "layer/capture/resources.h"
 
 #include "layer/capture/descriptors.h"
-#include "layer/hud/hud.h"
+#include "layer/capture/tables.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -87,10 +87,45 @@ void sl_resource_remove(const sl_gpu *gpu, sl_resource_kind kind, uint64_t handl
     sl_resources_unlock(gpu);
 }
 
+/* Images. */
+
+static uint64_t estimate_size(const VkImageCreateInfo *info) {
+    sl_format_facts format = sl_format_describe(info->format);
+    uint64_t texels = 0;
+    for (uint32_t level = 0; level < SL_MIN(info->mipLevels, 32); level++) {
+        texels += (uint64_t)SL_MAX(info->extent.width >> level, 1) *
+                  SL_MAX(info->extent.height >> level, 1) * SL_MAX(info->extent.depth >> level, 1);
+    }
+    return texels * info->arrayLayers * info->samples * format.block_size / format.block_texels;
+}
+
+/* The driver is asked now, since later another thread may be binding the image. It may be asked
+ * only about one that is the app's own and in one piece. */
+void sl_resources_add_image(const sl_gpu *gpu, const VkImageCreateInfo *info, VkImage handle,
+                            VkImageUsageFlags added_usage) {
+    const VkExternalMemoryImageCreateInfo *external =
+        sl_chain_find(info->pNext, VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMAGE_CREATE_INFO);
+    const VkImageSwapchainCreateInfoKHR *presented =
+        sl_chain_find(info->pNext, VK_STRUCTURE_TYPE_IMAGE_SWAPCHAIN_CREATE_INFO_KHR);
+    sl_image image = {.info = *info,
+                      .added_usage = added_usage,
+                      .external = (external && external->handleTypes) ||
+                                  (presented && presented->swapchain)};
+    image.info.pNext = image.info.pQueueFamilyIndices = NULL;
+    if (image.external || (info->flags & VK_IMAGE_CREATE_DISJOINT_BIT)) {
+        image.size = estimate_size(info);
+    } else {
+        VkMemoryRequirements needs;
+        gpu->calls.GetImageMemoryRequirements(gpu->handle, handle, &needs);
+        image.size = needs.size;
+    }
+    sl_resource_add(gpu, SL_RESOURCE_IMAGE, (uint64_t)handle, &image, sizeof image);
+}
+
 /* Swapchains. */
 
 void sl_resources_add_swapchain(const sl_gpu *gpu, const VkSwapchainCreateInfoKHR *info,
-                                VkSwapchainKHR handle) {
+                                VkSwapchainKHR handle, VkImageUsageFlags added_usage) {
     sl_image pattern = {
         .info = {.format = info->imageFormat,
                  .extent = {info->imageExtent.width, info->imageExtent.height, 1},
@@ -98,8 +133,10 @@ void sl_resources_add_swapchain(const sl_gpu *gpu, const VkSwapchainCreateInfoKH
                  .arrayLayers = info->imageArrayLayers,
                  .samples = VK_SAMPLE_COUNT_1_BIT,
                  .usage = info->imageUsage},
+        .added_usage = added_usage,
         .swapchain = handle,
     };
+    pattern.size = estimate_size(&pattern.info);
     sl_resource_add(gpu, SL_RESOURCE_SWAPCHAIN, (uint64_t)handle, &pattern, sizeof pattern);
 }
 
@@ -121,7 +158,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL get_images(VkDevice device, VkSwapchainKHR
     return result;
 }
 
-static void remove_swapchain(const sl_gpu *gpu, VkSwapchainKHR handle) {
+void sl_resources_remove_swapchain(const sl_gpu *gpu, VkSwapchainKHR handle) {
     sl_resources *resources = sl_resources_lock(gpu);
     sl_resource *image = handle ? resources->oldest[SL_RESOURCE_IMAGE] : NULL;
     while (image) {
@@ -133,13 +170,6 @@ static void remove_swapchain(const sl_gpu *gpu, VkSwapchainKHR handle) {
     }
     remove_locked(resources, SL_RESOURCE_SWAPCHAIN, (uint64_t)handle);
     sl_resources_unlock(gpu);
-}
-
-static VKAPI_ATTR void VKAPI_CALL destroy_swapchain(VkDevice device, VkSwapchainKHR handle,
-                                                    const VkAllocationCallbacks *allocator) {
-    sl_gpu *gpu = sl_gpu_find(device);
-    remove_swapchain(gpu, handle);
-    sl_hud_destroy_swapchain(gpu, handle, allocator);
 }
 
 /* All the others. */
@@ -160,24 +190,6 @@ static void track_buffer_view(const sl_gpu *gpu, const VkBufferViewCreateInfo *i
                               uint64_t handle) {
     sl_buffer_view view = {.range = {info->buffer, info->offset, info->range}};
     sl_resource_add(gpu, SL_RESOURCE_BUFFER_VIEW, handle, &view, sizeof view);
-}
-
-static void track_image(const sl_gpu *gpu, const VkImageCreateInfo *info, uint64_t handle) {
-    const VkExternalMemoryImageCreateInfo *external =
-        sl_chain_find(info->pNext, VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMAGE_CREATE_INFO);
-    const VkImageSwapchainCreateInfoKHR *presented =
-        sl_chain_find(info->pNext, VK_STRUCTURE_TYPE_IMAGE_SWAPCHAIN_CREATE_INFO_KHR);
-    sl_image image = {.info = *info,
-                      .external = (external && external->handleTypes) ||
-                                  (presented && presented->swapchain)};
-    image.info.pNext = image.info.pQueueFamilyIndices = NULL;
-    sl_resource_add(gpu, SL_RESOURCE_IMAGE, handle, &image, sizeof image);
-}
-
-static void track_image_view(const sl_gpu *gpu, const VkImageViewCreateInfo *info,
-                             uint64_t handle) {
-    sl_image_view view = {.image = info->image, .range = info->subresourceRange};
-    sl_resource_add(gpu, SL_RESOURCE_IMAGE_VIEW, handle, &view, sizeof view);
 }
 
 static void track_framebuffer(const sl_gpu *gpu, const VkFramebufferCreateInfo *info,
@@ -221,16 +233,17 @@ static void track_framebuffer(const sl_gpu *gpu, const VkFramebufferCreateInfo *
 #define TRACKED(X)                                                                                 \
     X(Buffer,      SL_RESOURCE_BUFFER,      track_buffer)                                          \
     X(BufferView,  SL_RESOURCE_BUFFER_VIEW, track_buffer_view)                                     \
-    X(Framebuffer, SL_RESOURCE_FRAMEBUFFER, track_framebuffer)                                     \
-    X(Image,       SL_RESOURCE_IMAGE,       track_image)                                           \
-    X(ImageView,   SL_RESOURCE_IMAGE_VIEW,  track_image_view)
+    X(Framebuffer, SL_RESOURCE_FRAMEBUFFER, track_framebuffer)
 
 TRACKED(CREATE_HOOK)
+DESTROY_HOOK(Image, SL_RESOURCE_IMAGE)
+DESTROY_HOOK(ImageView, SL_RESOURCE_IMAGE_VIEW)
 DESTROY_HOOK(QueryPool, SL_RESOURCE_QUERY_POOL)
 
 const sl_hook sl_resource_hooks[] = {
+    SL_HOOK(DestroyImage, destroy_Image),
+    SL_HOOK(DestroyImageView, destroy_ImageView),
     SL_HOOK(DestroyQueryPool, destroy_QueryPool),
-    SL_HOOK(DestroySwapchainKHR, destroy_swapchain),
     SL_HOOK(GetSwapchainImagesKHR, get_images),
     TRACKED(LIST_HOOKS)
     {0},

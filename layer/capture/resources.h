@@ -68,7 +68,9 @@ typedef struct sl_buffer_view {
 
 typedef struct sl_image {
     sl_resource resource;
-    VkImageCreateInfo info; /* without its pointers */
+    VkImageCreateInfo info;        /* the app's, without its pointers */
+    VkImageUsageFlags added_usage; /* by the HUD */
+    VkDeviceSize size;
     sl_placement placement;
     VkSwapchainKHR swapchain;
     uint32_t index; /* in that */
@@ -144,7 +146,12 @@ void sl_resource_add(const sl_gpu *gpu, sl_resource_kind kind, uint64_t handle,
 /* Before the driver can give the handle to another object. */
 void sl_resource_remove(const sl_gpu *gpu, sl_resource_kind kind, uint64_t handle);
 
+void sl_resources_add_image(const sl_gpu *gpu, const VkImageCreateInfo *info, VkImage handle,
+                            VkImageUsageFlags added_usage);
 void sl_resources_add_swapchain(const sl_gpu *gpu, const VkSwapchainCreateInfoKHR *info,
-                                VkSwapchainKHR handle);
+                                VkSwapchainKHR handle, VkImageUsageFlags added_usage);
+
+/* With its images. */
+void sl_resources_remove_swapchain(const sl_gpu *gpu, VkSwapchainKHR handle);
 
 #endif

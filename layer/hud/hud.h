@@ -6,11 +6,13 @@
 #include "layer/gpu.h"
 #include "protocol/monitor.h"
 
-/* These two stand in for the driver's calls, and are not locked. */
+/* Not locked. Stands in for the driver's call, and says what it has added to the images' usage. */
 VkResult sl_hud_create_swapchain(sl_gpu *gpu, const VkSwapchainCreateInfoKHR *info,
-                                 const VkAllocationCallbacks *allocator, VkSwapchainKHR *handle);
-void sl_hud_destroy_swapchain(sl_gpu *gpu, VkSwapchainKHR handle,
-                              const VkAllocationCallbacks *allocator);
+                                 const VkAllocationCallbacks *allocator, VkSwapchainKHR *handle,
+                                 VkImageUsageFlags *added_usage);
+
+/* Not locked. Afterwards the swapchain can be destroyed. */
+void sl_hud_forget_swapchain(sl_gpu *gpu, VkSwapchainKHR handle);
 
 /* Not locked. Draws on the images, and returns what is to be presented in the place of `info`,
  * which may live in the arena. */

@@ -9,6 +9,8 @@
 
 #define COPY_POLL 0.001 /* in seconds */
 
+static const char takes_no_copies[] = "nothing can be copied to the window's images";
+
 static bool is_asked_for(void) {
     const char *value = getenv("SHADELINE_HUD");
     return value && *value && !sl_string_equal(value, "0");
@@ -98,7 +100,7 @@ static const char *obstacle_to(const sl_gpu *gpu, const VkSwapchainCreateInfoKHR
     bool takes_copies = info->imageUsage & VK_IMAGE_USAGE_TRANSFER_DST_BIT ||
                         (gpu->query_surface(gpu->physical, info->surface, &surface) == VK_SUCCESS &&
                          surface.supportedUsageFlags & VK_IMAGE_USAGE_TRANSFER_DST_BIT);
-    return takes_copies ? NULL : "nothing can be copied to the window's images";
+    return takes_copies ? NULL : takes_no_copies;
 }
 
 static void drop_picture(void *data) {
@@ -144,25 +146,51 @@ static bool equip(sl_gpu *gpu, sl_screen *screen) {
            VK_SUCCESS;
 }
 
-VkResult sl_hud_create_swapchain(sl_gpu *gpu, const VkSwapchainCreateInfoKHR *info,
-                                 const VkAllocationCallbacks *allocator, VkSwapchainKHR *handle) {
-    sl_screen *screen = is_asked_for() ? plan_screen(gpu, info) : NULL;
-    if (!screen) {
-        return gpu->calls.CreateSwapchainKHR(gpu->handle, info, allocator, handle);
-    }
-    VkSwapchainCreateInfoKHR request = *info;
-    request.imageUsage |= VK_IMAGE_USAGE_TRANSFER_DST_BIT;
-    VkResult result = gpu->calls.CreateSwapchainKHR(gpu->handle, &request, allocator, handle);
-    screen->handle = result == VK_SUCCESS ? *handle : VK_NULL_HANDLE;
-    if (!screen->handle || !equip(gpu, screen)) {
-        sl_release(screen);
-        return result;
-    }
+static void add_screen(sl_gpu *gpu, sl_screen *screen) {
+    bool is_equipped = equip(gpu, screen);
     sl_lock();
-    LL_PREPEND(hud_of(gpu)->screens, screen);
     sl_layer.has_hud = true;
-    sl_wake_link();
+    if (is_equipped) {
+        LL_PREPEND(hud_of(gpu)->screens, screen);
+        sl_wake_link();
+    } else {
+        sl_hud_excuse("the device has no memory left for it");
+        sl_release(screen);
+    }
     sl_unlock();
+}
+
+/* After a failure, which has retired the old swapchain all the same. */
+static VkResult create_without_hud(const sl_gpu *gpu, const VkSwapchainCreateInfoKHR *info,
+                                   const VkAllocationCallbacks *allocator, VkSwapchainKHR *handle) {
+    VkSwapchainCreateInfoKHR request = *info;
+    request.oldSwapchain = VK_NULL_HANDLE;
+    VkResult result = gpu->calls.CreateSwapchainKHR(gpu->handle, &request, allocator, handle);
+    if (result == VK_SUCCESS) {
+        sl_lock();
+        sl_hud_excuse(takes_no_copies);
+        sl_unlock();
+    }
+    return result;
+}
+
+VkResult sl_hud_create_swapchain(sl_gpu *gpu, const VkSwapchainCreateInfoKHR *info,
+                                 const VkAllocationCallbacks *allocator, VkSwapchainKHR *handle,
+                                 VkImageUsageFlags *added_usage) {
+    sl_screen *screen = is_asked_for() ? plan_screen(gpu, info) : NULL;
+    VkImageUsageFlags added = screen ? VK_IMAGE_USAGE_TRANSFER_DST_BIT & ~info->imageUsage : 0;
+    VkSwapchainCreateInfoKHR request = *info;
+    request.imageUsage |= added;
+    VkResult result = gpu->calls.CreateSwapchainKHR(gpu->handle, &request, allocator, handle);
+    if (result != VK_SUCCESS) {
+        sl_release(screen);
+        return added ? create_without_hud(gpu, info, allocator, handle) : result;
+    }
+    *added_usage = added;
+    if (screen) {
+        screen->handle = *handle;
+        add_screen(gpu, screen);
+    }
     return result;
 }
 
@@ -176,8 +204,7 @@ static bool is_being_drawn(const sl_screen *screen) {
 
 /* The app has waited for its own work on the images, and knows nothing of our copies. The
  * semaphores live on, until work that follows the last present has completed. */
-void sl_hud_destroy_swapchain(sl_gpu *gpu, VkSwapchainKHR handle,
-                              const VkAllocationCallbacks *allocator) {
+void sl_hud_forget_swapchain(sl_gpu *gpu, VkSwapchainKHR handle) {
     sl_lock();
     sl_screen *screen = sl_screen_find(gpu, handle);
     if (screen) {
@@ -188,7 +215,6 @@ void sl_hud_destroy_swapchain(sl_gpu *gpu, VkSwapchainKHR handle,
     }
     sl_release(screen);
     sl_unlock();
-    gpu->calls.DestroySwapchainKHR(gpu->handle, handle, allocator);
 }
 
 void sl_hud_give_up(sl_gpu *gpu) {

@@ -38,6 +38,9 @@ typedef struct app {
     kit_loop loop;
     const char *fragment;
     bool traces;
+    bool imageless;
+    bool binds_images;
+    uint32_t present_family;
     kit_gpu *gpu;
     VkRenderPass pass;
     VkPipelineLayout layout;
@@ -68,6 +71,53 @@ static void create_pass(app *a) {
     KIT_CREATE(a->gpu, RenderPass, &info, &a->pass);
 }
 
+static void create_framebuffer(const app *a, window *w, uint32_t index) {
+    const VkFramebufferAttachmentsCreateInfo described = {
+        .sType = VK_STRUCTURE_TYPE_FRAMEBUFFER_ATTACHMENTS_CREATE_INFO,
+        .attachmentImageInfoCount = 1,
+        .pAttachmentImageInfos = &(VkFramebufferAttachmentImageInfo){
+            .sType = VK_STRUCTURE_TYPE_FRAMEBUFFER_ATTACHMENT_IMAGE_INFO,
+            .usage = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT,
+            .width = w->extent.width,
+            .height = w->extent.height,
+            .layerCount = 1,
+            .viewFormatCount = 1,
+            .pViewFormats = &(VkFormat){FORMAT}}};
+    const VkFramebufferCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_FRAMEBUFFER_CREATE_INFO,
+        .pNext = a->imageless ? &described : NULL,
+        .flags = a->imageless ? VK_FRAMEBUFFER_CREATE_IMAGELESS_BIT : 0,
+        .renderPass = a->pass,
+        .attachmentCount = 1,
+        .pAttachments = &w->views[index],
+        .width = w->extent.width,
+        .height = w->extent.height,
+        .layers = 1};
+    KIT_CREATE(a->gpu, Framebuffer, &info, &w->framebuffers[index]);
+}
+
+/* An image of the app's own, in the memory of one of the swapchain's. */
+static VkImage bind_image(const app *a, const window *w, uint32_t index) {
+    const VkImageCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+        .pNext = &(VkImageSwapchainCreateInfoKHR){VK_STRUCTURE_TYPE_IMAGE_SWAPCHAIN_CREATE_INFO_KHR,
+                                                  NULL, w->swapchain},
+        .imageType = VK_IMAGE_TYPE_2D,
+        .format = FORMAT,
+        .extent = {w->extent.width, w->extent.height, 1},
+        .mipLevels = 1,
+        .arrayLayers = 1,
+        .samples = VK_SAMPLE_COUNT_1_BIT,
+        .usage = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT};
+    VkBindImageMemoryInfo binding = {
+        .sType = VK_STRUCTURE_TYPE_BIND_IMAGE_MEMORY_INFO,
+        .pNext = &(VkBindImageMemorySwapchainInfoKHR){
+            VK_STRUCTURE_TYPE_BIND_IMAGE_MEMORY_SWAPCHAIN_INFO_KHR, NULL, w->swapchain, index}};
+    KIT_CREATE(a->gpu, Image, &info, &binding.image);
+    KIT_CHECK(vkBindImageMemory2(a->gpu->device, 1, &binding));
+    return binding.image;
+}
+
 static void wrap_images(const app *a, window *w) {
     VkImage images[IMAGE_LIMIT];
     w->image_count = IMAGE_LIMIT;
@@ -75,20 +125,12 @@ static void wrap_images(const app *a, window *w) {
     for (uint32_t i = 0; i < w->image_count; i++) {
         const VkImageViewCreateInfo view = {
             .sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
-            .image = images[i],
+            .image = a->binds_images ? bind_image(a, w, i) : images[i],
             .viewType = VK_IMAGE_VIEW_TYPE_2D,
             .format = FORMAT,
             .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1}};
         KIT_CREATE(a->gpu, ImageView, &view, &w->views[i]);
-        const VkFramebufferCreateInfo framebuffer = {.sType =
-                                                         VK_STRUCTURE_TYPE_FRAMEBUFFER_CREATE_INFO,
-                                                     .renderPass = a->pass,
-                                                     .attachmentCount = 1,
-                                                     .pAttachments = &w->views[i],
-                                                     .width = w->extent.width,
-                                                     .height = w->extent.height,
-                                                     .layers = 1};
-        KIT_CREATE(a->gpu, Framebuffer, &framebuffer, &w->framebuffers[i]);
+        create_framebuffer(a, w, i);
         const VkSemaphoreCreateInfo semaphore = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO};
         KIT_CREATE(a->gpu, Semaphore, &semaphore, &w->rendered[i]);
     }
@@ -118,6 +160,11 @@ static void fit_swapchain(const app *a, window *w) {
                                            .imageExtent = w->extent,
                                            .imageArrayLayers = 1,
                                            .imageUsage = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT,
+                                           .imageSharingMode = a->present_family
+                                                                   ? VK_SHARING_MODE_CONCURRENT
+                                                                   : VK_SHARING_MODE_EXCLUSIVE,
+                                           .queueFamilyIndexCount = KIT_COUNT(a->gpu->families),
+                                           .pQueueFamilyIndices = a->gpu->families,
                                            .preTransform = surface.currentTransform,
                                            .compositeAlpha = VK_COMPOSITE_ALPHA_OPAQUE_BIT_KHR,
                                            .presentMode = VK_PRESENT_MODE_FIFO_KHR,
@@ -146,8 +193,13 @@ static uint32_t clear_window(const app *a, window *w) {
                               &index) < 0) {
         kit_exit(EXIT_FAILURE, "no image");
     }
+    const VkRenderPassAttachmentBeginInfo view = {
+        .sType = VK_STRUCTURE_TYPE_RENDER_PASS_ATTACHMENT_BEGIN_INFO,
+        .attachmentCount = 1,
+        .pAttachments = &w->views[index]};
     const VkRenderPassBeginInfo begin = {
         .sType = VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO,
+        .pNext = a->imageless ? &view : NULL,
         .renderPass = a->pass,
         .framebuffer = w->framebuffers[index],
         .renderArea.extent = w->extent,
@@ -192,7 +244,7 @@ static void draw_frame(app *a) {
                                    .swapchainCount = a->count,
                                    .pSwapchains = swapchains,
                                    .pImageIndices = indices};
-    if (vkQueuePresentKHR(a->gpu->queues[0], &info) < 0) {
+    if (vkQueuePresentKHR(a->present_family ? a->gpu->other_queue : a->gpu->queues[0], &info) < 0) {
         kit_exit(EXIT_FAILURE, "the present failed");
     }
     if (a->traces) {
@@ -212,8 +264,11 @@ static void open_window(const app *a, window *w) {
     KIT_CREATE(a->gpu, Semaphore, &semaphore, &w->acquired);
 }
 
-static VkInstance create_instance(void) {
-    VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO};
+static VkInstance create_instance(uint32_t version) {
+    const VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
+                                           .apiVersion = version};
+    VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+                                 .pApplicationInfo = &application};
     if (!glfwInit()) {
         kit_exit(EXIT_FAILURE, "no display");
     }
@@ -229,6 +284,12 @@ static error_t parse_option(int key, char *value, struct argp_state *state) {
         state->child_inputs[0] = &a->loop;
     } else if (key == 'f') {
         a->fragment = value;
+    } else if (key == 'b') {
+        a->binds_images = true;
+    } else if (key == 'i') {
+        a->imageless = true;
+    } else if (key == 'p') {
+        kit_parse_numbers(state, value, ',', 1, &a->present_family);
     } else if (key == 't') {
         a->traces = true;
     } else if (key == ARGP_KEY_ARG && a->count < WINDOW_LIMIT) {
@@ -246,15 +307,22 @@ int main(int count, char **arguments) {
             (const struct argp_option[]){
                 {"fragment", 'f', "FILE", 0,
                  "Draw with this shader, which is pushed the size, 3 and 4", 0},
+                {"bind-images", 'b', NULL, 0, "Draw to images that are bound to the swapchain", 0},
+                {"imageless", 'i', NULL, 0, "Use imageless framebuffers", 0},
+                {"present-family", 'p', "N", 0, "Present on a queue of this family", 0},
                 {"trace", 't', NULL, 0, "Print the second at which each frame ends", 0},
                 {0}},
         .parser = parse_option,
         .args_doc = "WxH...",
         .children = (const struct argp_child[]){{.argp = &kit_loop_options}, {0}}};
     argp_parse(&parser, count, arguments, 0, NULL, &a);
-    VkInstance instance = create_instance();
-    a.gpu = kit_gpu_create(
-        &(kit_needs){.instance = instance, .extensions = {VK_KHR_SWAPCHAIN_EXTENSION_NAME}});
+    const uint32_t version = a.imageless || a.binds_images ? VK_API_VERSION_1_2 : 0;
+    VkInstance instance = create_instance(version);
+    a.gpu = kit_gpu_create(&(kit_needs){.version = version,
+                                        .every_feature = a.imageless,
+                                        .other_family = a.present_family,
+                                        .instance = instance,
+                                        .extensions = {VK_KHR_SWAPCHAIN_EXTENSION_NAME}});
     a.commands = kit_commands(a.gpu, a.gpu->pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY);
     create_pass(&a);
     a.layout = kit_layout(a.gpu, 0, NULL);

@@ -4,6 +4,7 @@ import re
 import signal
 
 import numpy
+import pytest
 from PIL import ImageGrab
 
 from harness import BUILD, validation_ids, wait_until
@@ -123,6 +124,33 @@ def test_the_panel_alone_changes_in_every_window_and_at_every_size(user, display
     assert boxes(1) == [whole, line]
     app.send("quit")
     assert app.wait() == 0 and not validation_ids(app.output()), app.output()
+
+
+@pytest.mark.parametrize("traits, options, excuse", [
+    ("", ["--imageless"], None),
+    ("", ["--imageless", "--bind-images"], None),
+    ("no-bar uncached", ["--present-family", 1], None),
+    ("", ["--present-family", 2], "the queue that presents can neither draw nor compute"),
+    ("no-copies", [], "nothing can be copied to the window's images"),
+    ("broken-copies", [], "nothing can be copied to the window's images")])
+def test_a_gpu_shows_the_panel_or_the_user_is_told(user, display, traits, options, excuse):
+    user.validate()
+    user.pretend_discrete(traits)
+    app = user.start("run", "--hud", "--", WINDOW_APP, "380x320", *options, "--frames", 0)
+
+    def shows(shrink, box):
+        assert app.running, app.output()
+        picture = window_picture(display, 0, 380 // shrink, 320 // shrink)
+        return changed_box(picture) == (None if excuse else box)
+
+    wait_until(lambda: shows(1, (8, 8, 240, 178)), "the first swapchain")
+    app.send("more")
+    app.send("ping")
+    app.wait_for("pong")
+    wait_until(lambda: shows(2, (4, 4, 76, 24)), "the second")
+    app.send("quit")
+    assert app.wait() == 0 and not validation_ids(app.output()), app.output()
+    assert re.findall("the HUD is not shown: (.*)", app.output()) == [excuse] * bool(excuse)
 
 
 def test_vkcube_stays_valid_with_a_hud(user, display):

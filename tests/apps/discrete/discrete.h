@@ -30,7 +30,8 @@ typedef struct hook {
 } hook;
 #define HOOK(name, function)                                                                       \
     { "vk" #name, (PFN_vkVoidFunction)(1 ? (function) : (PFN_vk##name)0) }
-extern const hook clock_hooks[], feature_hooks[], memory_hooks[], queue_hooks[], shader_hooks[];
+extern const hook clock_hooks[], feature_hooks[], memory_hooks[], queue_hooks[], shader_hooks[],
+    window_hooks[];
 
 /* Whether DISCRETE has this word. */
 bool pretends(const char *word);

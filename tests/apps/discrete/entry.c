@@ -22,6 +22,8 @@ static hook instance_functions[] = {
     {.name = "vkGetPhysicalDeviceFeatures2"},
     {.name = "vkGetPhysicalDeviceProperties"},
     {.name = "vkGetPhysicalDeviceProperties2"},
+    {.name = "vkGetPhysicalDeviceSurfaceCapabilitiesKHR"},
+    {.name = "vkGetPhysicalDeviceSurfaceSupportKHR"},
 };
 
 PFN_vkVoidFunction next_in_instance(const char *name) {
@@ -123,8 +125,8 @@ static VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInf
 }
 
 static PFN_vkVoidFunction hook_or(const char *name, PFN_vkVoidFunction next) {
-    static const hook *const tables[] = {clock_hooks, feature_hooks, memory_hooks, queue_hooks,
-                                         shader_hooks};
+    static const hook *const tables[] = {clock_hooks, feature_hooks, memory_hooks,
+                                         queue_hooks, shader_hooks,  window_hooks};
     for (uint32_t i = 0; next && i < COUNT(tables); i++) {
         for (const hook *each = tables[i]; each->name; each++) {
             const size_t length = strlen(each->name);

@@ -1,12 +1,15 @@
 /* Memory has several types, starts as garbage, and cannot be mapped unless its type says so. The
  * host maps a copy of it. For coherent memory a submission takes the host's writes over, and only a
  * barrier for the host brings the device's back; other memory must be flushed and invalidated.
+ * Unmapping the copy takes its addresses away.
  *
  *   no-bar     none of the device's own memory can be mapped
  *   full-bar   the part that can has run out
  *   uncached   memory is either cached or coherent
  *   direct     the host maps coherent memory itself, so that no submission is waited for */
 #include "discrete/discrete.h"
+
+#include <sys/mman.h>
 
 enum {
     LOCAL = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT,
@@ -28,6 +31,7 @@ typedef struct allocation {
     VkDeviceSize size;
     unsigned char *device;
     unsigned char *host;   /* the copy; NULL if there is none */
+    unsigned char *window; /* the same pages again, while the copy is mapped */
     unsigned char *agreed; /* each byte as it was when the two were last the same */
     struct allocation *next;
 } allocation;
@@ -111,10 +115,18 @@ static VkResult allocate(VkDevice device, const VkMemoryAllocateInfo *info,
     bar_used += type.heapIndex == BAR_HEAP ? size : 0;
     if ((type.propertyFlags & VISIBLE) &&
         !((type.propertyFlags & COHERENT) && pretends("direct"))) {
-        added->host = garbage(aligned_alloc(PAGE, (size / PAGE + 1) * PAGE), size);
+        added->host = garbage(
+            mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0), size);
         added->agreed = garbage(malloc(size), size);
     }
     return VK_SUCCESS;
+}
+
+static void remove_pages(unsigned char **pages, size_t size) {
+    if (*pages) {
+        munmap(*pages, size);
+    }
+    *pages = NULL;
 }
 
 static void release(VkDevice device, VkDeviceMemory handle,
@@ -126,7 +138,8 @@ static void release(VkDevice device, VkDeviceMemory handle,
         if (*link == freed) {
             *link = freed->next;
             bar_used -= freed->type.heapIndex == BAR_HEAP ? freed->size : 0;
-            free(freed->host);
+            remove_pages(&freed->host, freed->size);
+            remove_pages(&freed->window, freed->size);
             free(freed->agreed);
             free(freed);
             break;
@@ -139,16 +152,23 @@ static VkResult map(VkDevice device, VkDeviceMemory handle, VkDeviceSize offset,
                     VkMemoryMapFlags flags, void **data) {
     (void)device, (void)size, (void)flags;
     LOCKED;
-    const allocation *memory = RECORD(handle)->memory;
+    allocation *memory = RECORD(handle)->memory;
     if (!(memory->type.propertyFlags & VISIBLE)) {
         refuse("memory is mapped that the host cannot see");
     }
-    *data = (memory->host ? memory->host : memory->device) + offset;
+    if (memory->window) {
+        refuse("memory is mapped twice");
+    }
+    memory->window = memory->host ? mremap(memory->host, 0, memory->size, MREMAP_MAYMOVE) : NULL;
+    *data = (memory->host ? memory->window : memory->device) + offset;
     return VK_SUCCESS;
 }
 
 static void unmap(VkDevice device, VkDeviceMemory handle) {
-    (void)device, (void)handle;
+    (void)device;
+    LOCKED;
+    allocation *memory = RECORD(handle)->memory;
+    remove_pages(&memory->window, memory->size);
 }
 
 /* Only bytes that have changed go over, since the other side may be writing those next to them. */

@@ -88,7 +88,7 @@ static void choose_physical_device(kit_gpu *gpu, const kit_needs *needs) {
         kit_exit(KIT_EXIT_UNSUPPORTED, "the driver lacks Vulkan 1.%u",
                  VK_API_VERSION_MINOR(needs->version));
     }
-    VkQueueFamilyProperties families[2] = {0};
+    VkQueueFamilyProperties families[3] = {0};
     vkGetPhysicalDeviceQueueFamilyProperties(gpu->physical, &count, NULL);
     count = count < KIT_COUNT(families) ? count : KIT_COUNT(families);
     vkGetPhysicalDeviceQueueFamilyProperties(gpu->physical, &count, families);
@@ -96,8 +96,8 @@ static void choose_physical_device(kit_gpu *gpu, const kit_needs *needs) {
         families[0].queueCount < needs->queues) {
         kit_exit(KIT_EXIT_UNSUPPORTED, "the driver has too few graphics queues");
     }
-    if (needs->compute_queue && !(families[1].queueFlags & VK_QUEUE_COMPUTE_BIT)) {
-        kit_exit(KIT_EXIT_UNSUPPORTED, "the driver has no second family of queues for compute");
+    if (needs->other_family >= count) {
+        kit_exit(KIT_EXIT_UNSUPPORTED, "the driver has too few families of queues");
     }
 }
 
@@ -130,14 +130,14 @@ static void create_device(kit_gpu *gpu, const kit_needs *needs) {
          .queueCount = needs->queues ? needs->queues : 1,
          .pQueuePriorities = priorities},
         {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
-         .queueFamilyIndex = 1,
+         .queueFamilyIndex = needs->other_family,
          .queueCount = 1,
          .pQueuePriorities = priorities},
     };
     VkDeviceCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
         .pNext = needs->chain,
-        .queueCreateInfoCount = 1 + needs->compute_queue,
+        .queueCreateInfoCount = needs->other_family ? 2 : 1,
         .pQueueCreateInfos = queues,
         .ppEnabledExtensionNames = needs->extensions,
         .pEnabledFeatures = needs->features,
@@ -158,8 +158,9 @@ static void create_device(kit_gpu *gpu, const kit_needs *needs) {
     for (uint32_t i = 0; i < queues[0].queueCount; i++) {
         vkGetDeviceQueue(gpu->device, 0, i, &gpu->queues[i]);
     }
-    if (needs->compute_queue) {
-        vkGetDeviceQueue(gpu->device, 1, 0, &gpu->compute_queue);
+    if (needs->other_family) {
+        gpu->families[1] = needs->other_family;
+        vkGetDeviceQueue(gpu->device, needs->other_family, 0, &gpu->other_queue);
     }
     /* Loaders such as volk ask for every function that they know, whatever the app's version. */
     vkGetDeviceProcAddr(gpu->device, "vkCmdSetLineStipple");

@@ -36,8 +36,8 @@ typedef struct kit_needs {
     bool every_feature; /* all that the device has in core at `version`, but for robust access */
     bool debug_utils;   /* the instance's extension */
     uint32_t queues;
-    bool compute_queue;  /* one more, of a family without graphics */
-    VkInstance instance; /* another kit_gpu's, which must outlive this one */
+    uint32_t other_family; /* of one more queue, unless it is 0 */
+    VkInstance instance;   /* another kit_gpu's, which must outlive this one */
 } kit_needs;
 
 typedef struct kit_gpu {
@@ -47,8 +47,9 @@ typedef struct kit_gpu {
     VkPhysicalDeviceProperties properties;
     VkDevice device;
     VkQueue queues[KIT_MAX_QUEUES]; /* of family 0 */
-    VkQueue compute_queue;          /* of family 1, with which all resources are then shared */
-    VkCommandPool pool;             /* its buffers can be reset one by one */
+    VkQueue other_queue;
+    uint32_t families[2]; /* 0 and that queue's, which then share all resources */
+    VkCommandPool pool;   /* its buffers can be reset one by one */
     VkFence fence;
     struct kit_object *objects;
 } kit_gpu;

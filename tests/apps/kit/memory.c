@@ -13,8 +13,6 @@ const kit_use kit_compute_write = {
     .access = VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT,
 };
 
-static const uint32_t both_families[] = {0, 1};
-
 static uint32_t memory_type(const kit_gpu *gpu, uint32_t allowed, VkMemoryPropertyFlags flags) {
     VkPhysicalDeviceMemoryProperties memory;
     vkGetPhysicalDeviceMemoryProperties(gpu->physical, &memory);
@@ -46,9 +44,9 @@ kit_buffer kit_buffer_create(kit_gpu *gpu, VkDeviceSize size, VkBufferUsageFlags
         .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
         .size = size,
         .usage = usage,
-        .sharingMode = gpu->compute_queue ? VK_SHARING_MODE_CONCURRENT : VK_SHARING_MODE_EXCLUSIVE,
-        .queueFamilyIndexCount = KIT_COUNT(both_families),
-        .pQueueFamilyIndices = both_families,
+        .sharingMode = gpu->other_queue ? VK_SHARING_MODE_CONCURRENT : VK_SHARING_MODE_EXCLUSIVE,
+        .queueFamilyIndexCount = KIT_COUNT(gpu->families),
+        .pQueueFamilyIndices = gpu->families,
     };
     KIT_CREATE(gpu, Buffer, &info, &buffer.handle);
 
@@ -92,9 +90,9 @@ kit_image kit_image_create(kit_gpu *gpu, VkExtent2D size, VkFormat format,
         .arrayLayers = 1,
         .samples = VK_SAMPLE_COUNT_1_BIT,
         .usage = usage,
-        .sharingMode = gpu->compute_queue ? VK_SHARING_MODE_CONCURRENT : VK_SHARING_MODE_EXCLUSIVE,
-        .queueFamilyIndexCount = KIT_COUNT(both_families),
-        .pQueueFamilyIndices = both_families,
+        .sharingMode = gpu->other_queue ? VK_SHARING_MODE_CONCURRENT : VK_SHARING_MODE_EXCLUSIVE,
+        .queueFamilyIndexCount = KIT_COUNT(gpu->families),
+        .pQueueFamilyIndices = gpu->families,
     };
     KIT_CREATE(gpu, Image, &info, &image.handle);
     VkMemoryRequirements requirements;

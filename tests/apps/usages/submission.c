@@ -118,7 +118,7 @@ static void record_dispatch(const scene *s, VkCommandBuffer commands, VkPipeline
 /* Two families of queues run one pipeline at once, and the later submission is waited for first.
  * Only the compute queue's words are shown. */
 static void async_compute(scene *s) {
-    scene_open(s, &(kit_needs){.compute_queue = true});
+    scene_open(s, &(kit_needs){.other_family = 1});
     scene other = *s;
     other.inputs = kit_inputs_create(s->gpu, s->inputs.storage.size);
     const VkCommandPoolCreateInfo of_compute = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
@@ -137,7 +137,7 @@ static void async_compute(scene *s) {
     record_dispatch(&other, late, pipeline);
     const VkSubmitInfo batch = batch_of(&early);
     while (kit_next_frame(s->loop)) {
-        KIT_CHECK(vkQueueSubmit(s->gpu->compute_queue, 1, &batch, fence));
+        KIT_CHECK(vkQueueSubmit(s->gpu->other_queue, 1, &batch, fence));
         kit_submit(s->gpu, 1, &late);
         kit_wait(s->gpu, fence);
         scene_show(s);
