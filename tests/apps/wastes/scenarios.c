@@ -54,7 +54,7 @@ static void unread_set(sketch *s) {
 }
 
 static void unread_texture(sketch *s) {
-    begin_with(s, &s->picture, VK_ATTACHMENT_LOAD_OP_CLEAR, TINTED, s->own->echo_sets[0]);
+    begin_with(s, &s->picture, VK_ATTACHMENT_LOAD_OP_CLEAR, DEAF, s->own->echo_sets[0]);
     finish(s);
 }
 

@@ -8,7 +8,23 @@ static const kit_use anything = {VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
                                  VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT,
                                  VK_IMAGE_LAYOUT_GENERAL};
 
-static VkPipeline create_brush(const sketch *s, const char *fragment, bool blends) {
+/* Lavapipe 22.3 crashes on a set with a descriptor that was never written, even if it is unused. */
+static sketch_layout create_layout(const sketch *s, bool has_texture) {
+    const VkDescriptorSetLayoutBinding bindings[] = {kit_bindings[KIT_UNIFORMS],
+                                                     kit_bindings[KIT_TEXTURE]};
+    const VkDescriptorSetLayoutCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+        .bindingCount = has_texture ? 2 : 1,
+        .pBindings = bindings,
+    };
+    sketch_layout layout;
+    KIT_CREATE(s->gpu, DescriptorSetLayout, &info, &layout.of_set);
+    layout.of_pipeline = kit_layout(s->gpu, 1, &layout.of_set);
+    return layout;
+}
+
+static VkPipeline create_brush(const sketch *s, sketch_layout layout, const char *fragment,
+                               bool blends) {
     const VkPipelineRenderingCreateInfo rendering = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO,
         .colorAttachmentCount = 1,
@@ -17,7 +33,7 @@ static VkPipeline create_brush(const sketch *s, const char *fragment, bool blend
     const VkVertexInputBindingDescription binding = {.stride = sizeof(float[2])};
     const VkVertexInputAttributeDescription position = {.format = VK_FORMAT_R32G32_SFLOAT};
     kit_graphics graphics;
-    kit_graphics_init(&graphics, &(kit_target){.size = size}, s->layout);
+    kit_graphics_init(&graphics, &(kit_target){.size = size}, layout.of_pipeline);
     kit_graphics_add_stage(&graphics, VK_SHADER_STAGE_VERTEX_BIT,
                            kit_module(s->gpu, KIT_SHADER("speck.vert")));
     kit_graphics_add_stage(&graphics, VK_SHADER_STAGE_FRAGMENT_BIT, kit_module(s->gpu, fragment));
@@ -40,8 +56,9 @@ void sketch_describe(const sketch *s, VkDescriptorSet set, const kit_buffer *uni
     vkUpdateDescriptorSets(s->gpu->device, 1, &writes[KIT_UNIFORMS], 0, NULL);
 }
 
-static VkDescriptorSet create_set(const sketch *s, const kit_buffer *uniforms) {
-    VkDescriptorSet set = kit_set(s->gpu, s->set_layout);
+static VkDescriptorSet create_set(const sketch *s, sketch_layout layout,
+                                  const kit_buffer *uniforms) {
+    VkDescriptorSet set = kit_set(s->gpu, layout.of_set);
     sketch_describe(s, set, uniforms);
     return set;
 }
@@ -63,13 +80,13 @@ static void create_flight(const sketch *s, sketch_flight *f, VkSampler sampler) 
     f->red = create_tint(s, 1);
     f->also_red = create_tint(s, 1);
     f->green = create_tint(s, 0);
-    f->red_set = create_set(s, &f->red);
-    f->twin_set = create_set(s, &f->red);
-    f->also_red_set = create_set(s, &f->also_red);
-    f->green_set = create_set(s, &f->green);
+    f->red_set = create_set(s, s->plain, &f->red);
+    f->twin_set = create_set(s, s->plain, &f->red);
+    f->also_red_set = create_set(s, s->plain, &f->also_red);
+    f->green_set = create_set(s, s->plain, &f->green);
     for (uint32_t i = 0; i < 2; i++) {
         f->secondaries[i] = kit_commands(s->gpu, s->gpu->pool, VK_COMMAND_BUFFER_LEVEL_SECONDARY);
-        f->echo_sets[i] = create_set(s, &f->red);
+        f->echo_sets[i] = create_set(s, s->echo, &f->red);
         VkWriteDescriptorSet writes[KIT_BINDINGS];
         const kit_descriptors descriptors = {
             .texture = {sampler, s->scraps[i].view, anything.layout}};
@@ -117,12 +134,13 @@ void sketch_open(sketch *s) {
                                            .queryType = VK_QUERY_TYPE_OCCLUSION,
                                            .queryCount = 16 * SKETCH_FLIGHTS};
     KIT_CREATE(s->gpu, QueryPool, &queries, &s->queries);
-    s->set_layout = kit_set_layout(s->gpu, 0, kit_bindings);
-    s->layout = kit_layout(s->gpu, 1, &s->set_layout);
-    s->brushes[TINTED] = create_brush(s, KIT_SHADER("speck_tint.frag"), false);
-    s->brushes[FLAT] = create_brush(s, KIT_SHADER("flat.frag"), false);
-    s->brushes[BLENDED] = create_brush(s, KIT_SHADER("speck_tint.frag"), true);
-    s->brushes[ECHO] = create_brush(s, KIT_SHADER("speck_echo.frag"), false);
+    s->plain = create_layout(s, false);
+    s->echo = create_layout(s, true);
+    s->brushes[TINTED] = create_brush(s, s->plain, KIT_SHADER("speck_tint.frag"), false);
+    s->brushes[FLAT] = create_brush(s, s->plain, KIT_SHADER("flat.frag"), false);
+    s->brushes[BLENDED] = create_brush(s, s->plain, KIT_SHADER("speck_tint.frag"), true);
+    s->brushes[ECHO] = create_brush(s, s->echo, KIT_SHADER("speck_echo.frag"), false);
+    s->brushes[DEAF] = create_brush(s, s->echo, KIT_SHADER("speck_tint.frag"), false);
     VkSampler sampler = kit_sampler(s->gpu, VK_SAMPLER_ADDRESS_MODE_REPEAT);
     for (uint32_t i = 0; i < SKETCH_FLIGHTS; i++) {
         create_flight(s, &s->flights[i], sampler);
@@ -182,13 +200,15 @@ void sketch_use(const sketch *s, brush b) {
 }
 
 void sketch_bind(const sketch *s, VkDescriptorSet set) {
-    vkCmdBindDescriptorSets(s->commands, VK_PIPELINE_BIND_POINT_GRAPHICS, s->layout, 0, 1, &set, 0,
-                            NULL);
+    const bool echoes = set == s->own->echo_sets[0] || set == s->own->echo_sets[1];
+    vkCmdBindDescriptorSets(s->commands, VK_PIPELINE_BIND_POINT_GRAPHICS,
+                            (echoes ? s->echo : s->plain).of_pipeline, 0, 1, &set, 0, NULL);
 }
 
 void sketch_shift(const sketch *s, uint32_t steps) {
     const float shift = (float)steps / 16;
-    vkCmdPushConstants(s->commands, s->layout, VK_SHADER_STAGE_ALL, 0, sizeof(shift), &shift);
+    vkCmdPushConstants(s->commands, s->plain.of_pipeline, VK_SHADER_STAGE_ALL, 0, sizeof(shift),
+                       &shift);
 }
 
 void sketch_draw(const sketch *s, uint32_t triangle) {

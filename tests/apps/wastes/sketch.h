@@ -15,7 +15,8 @@ typedef enum brush {
     TINTED,  /* reads the set's uniforms */
     FLAT,    /* reads no descriptor */
     BLENDED, /* like TINTED */
-    ECHO,    /* reads the uniforms and the texture */
+    ECHO,    /* reads an echo set's uniforms and its texture */
+    DEAF,    /* takes an echo set, and reads only its uniforms */
     BRUSHES,
 } brush;
 
@@ -27,14 +28,18 @@ typedef struct sketch_flight {
     VkDescriptorSet echo_sets[2]; /* `red`, and the scrap image of that number */
 } sketch_flight;
 
+typedef struct sketch_layout {
+    VkDescriptorSetLayout of_set;
+    VkPipelineLayout of_pipeline;
+} sketch_layout;
+
 typedef struct sketch {
     kit_gpu *gpu;
     kit_image picture;   /* can be copied, and never is */
     kit_image scraps[2]; /* can be sampled */
     kit_buffer vertices;
     VkQueryPool queries; /* of occlusion, 16 for each flight */
-    VkDescriptorSetLayout set_layout;
-    VkPipelineLayout layout;
+    sketch_layout plain, echo;
     VkPipeline brushes[BRUSHES];
     sketch_flight flights[SKETCH_FLIGHTS];
 
