@@ -33,7 +33,7 @@ typedef struct sl_operations {
 
 typedef struct sl_frame_shader {
     const char *id;
-    const char *name; /* its main file, or else its ID */
+    const char *name; /* its main file or the app's name for it, made unique; or else its ID */
     sl_stage stage;
 
     /* Its line profile's place in the frame's `profile->shaders`. If this is NULL, the shader was
@@ -70,6 +70,7 @@ typedef struct sl_frame_draw {
     const uint64_t *vertices_shaded;
     const uint64_t *fragments;   /* shaded */
     const uint64_t *invocations; /* of a dispatch */
+    bool fragments_exact;        /* from the shader's counters, and not the driver's statistics */
 
     double cost;        /* modelled cycles */
     double modelled_ms; /* its part of the pass's measured time, by modelled cost */
@@ -100,7 +101,8 @@ typedef enum sl_frame_pass_kind {
 } sl_frame_pass_kind;
 
 typedef struct sl_frame_pass {
-    const char *name; /* from the app's labels and object names, or one such as "pass 2" */
+    const char *name;  /* from the app's labels and object names, or one such as "render pass 2" */
+    const char *title; /* only for the latter: what reports call it, such as "to image 4" */
     sl_frame_pass_kind kind;
     const double *gpu_ms; /* measured */
     uint32_t width;       /* of the render area; 0 for compute */

@@ -67,9 +67,8 @@ const char *sl_frame_cut(const sl_frame_text *text, const char *name, size_t col
 }
 
 const char *sl_frame_pass_name(const sl_frame_text *text, size_t index) {
-    const char *name = text->frame->passes.items[index].name;
-    bool is_numbered = sl_string_equal(name, sl_format(text->arena, "pass %zu", index));
-    return sl_format(text->arena, "%zu %s", index, is_numbered ? "(no name)" : name);
+    const sl_frame_pass *pass = &text->frame->passes.items[index];
+    return sl_format(text->arena, "%zu %s", index, pass->title ? pass->title : pass->name);
 }
 
 const char *sl_frame_draw_name(const sl_frame_text *text, const sl_frame_pass *pass,

@@ -186,7 +186,8 @@ static void write_span(trace *writer, lanes *all, slice *next, bool with_model) 
     next->thread = home->thread;
     SL_PUSH(writer->out.arena, &home->open, next);
     const sl_frame_pass *pass = span->pass ? &writer->frame->passes.items[*span->pass] : NULL;
-    begin_slice(writer, next, span->name, span->category, "measured");
+    begin_slice(writer, next, pass && pass->title ? pass->title : span->name, span->category,
+                "measured");
     if (pass) {
         sl_text_format(&writer->out, ",\"pass\":%u,\"draws\":%zu", *span->pass, pass->draws.count);
     }

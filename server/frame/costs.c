@@ -5,7 +5,12 @@
  * the invocations that are left, by what they issued. So the parts add up to the profile. */
 #include "server/frame/variants.h"
 
+#include "report/numbers.h"
+
 #include <math.h>
+
+/* Helper lanes along the edges of large triangles stay below this. */
+static const double noted_surplus = 1.1;
 
 typedef struct costing {
     sl_analysis *analysis;
@@ -75,6 +80,38 @@ static sl_work_shares in_percent(sl_work_shares work, double cost) {
                             percent_of(work.compute, cost)};
 }
 
+/* A driver's statistics may count helper lanes, and lavapipe's count whole blocks of pixels. The
+ * counters do not, and they speak for a draw that has its shader to itself. */
+static void settle_fragments(costing *state, const sl_variant *shader, sl_frame_draw *row) {
+    if (shader->row.stage == SL_STAGE_FRAGMENT && shader->row.profile && shader->row.draws == 1 &&
+        row->fragments) {
+        row->fragments = SL_KNOWN(state->analysis, uint64_t, shader->row.invocations);
+        row->fragments_exact = true;
+    }
+}
+
+static void note_surplus_fragments(const costing *state) {
+    double stated = 0;
+    double counted = 0;
+    SL_EACH (variant, state->variants.all) {
+        const sl_variant *shader = *variant;
+        if (shader->row.stage == SL_STAGE_FRAGMENT && shader->row.profile &&
+            shader->row.draws > 1 && !shader->issued) {
+            stated += shader->measured;
+            counted += (double)shader->row.invocations;
+        }
+    }
+    if (stated > noted_surplus * counted) {
+        sl_analysis *analysis = state->analysis;
+        SL_PUSH(analysis->arena, &analysis->frame->notes,
+                sl_format(analysis->arena,
+                          "where draws share a shader, their fragments are the driver's count: %s "
+                          "in all, of which the shaders' counters saw %s",
+                          sl_whole_text(analysis->scratch, (uint64_t)stated),
+                          sl_whole_text(analysis->scratch, (uint64_t)counted)));
+    }
+}
+
 static void price_draws(costing *state, sl_rows draws, sl_frame_pass *pass) {
     sl_frame *frame = state->analysis->frame;
     for (uint32_t i = 0; i < draws.count; i++) {
@@ -83,6 +120,7 @@ static void price_draws(costing *state, sl_rows draws, sl_frame_pass *pass) {
         SL_EACH (stage, state->variants.stages[draw->pipeline]) {
             const sl_variant *shader = *stage;
             double cost = cost_in(shader, draw);
+            settle_fragments(state, shader, row);
             row->cost += cost;
             add_work(&row->work, shader->row.stage, cost);
             add_work(&pass->work, shader->row.stage, cost);
@@ -197,5 +235,6 @@ void sl_analysis_add_costs(sl_analysis *analysis) {
         }
     }
     frame->work = in_percent(frame->work, frame->cost);
+    note_surplus_fragments(&state);
     rank_shaders(&state);
 }

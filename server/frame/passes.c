@@ -100,6 +100,25 @@ static sl_frame_attachment describe_attachment(sl_analysis *analysis,
     };
 }
 
+/* As the layer names a pass that has no label. That number counts passes of one kind, and would be
+ * confusing beside the pass's place in the frame. */
+static bool is_made_up(const char *name) {
+    static const char *const kinds[] = {"render pass ", "dispatch ", "ray trace "};
+    for (size_t i = 0; i < SL_COUNT(kinds); i++) {
+        if (sl_starts_with(name, kinds[i])) {
+            const char *number = name + strlen(kinds[i]);
+            return *number && !number[strspn(number, "0123456789")];
+        }
+    }
+    return false;
+}
+
+static const char *title_of(sl_arena *arena, const sl_frame_pass *pass) {
+    return pass->attachments.count ? sl_format(arena, "to %s", pass->attachments.items[0].name)
+           : pass->draws.count     ? sl_format(arena, "with %s", pass->draws.items[0].pipeline)
+                                   : "(empty)";
+}
+
 static sl_frame_pass describe_pass(sl_analysis *analysis, const sl_captured_pass *pass) {
     sl_arena *arena = analysis->arena;
     sl_frame_pass row = {
@@ -116,6 +135,7 @@ static sl_frame_pass describe_pass(sl_analysis *analysis, const sl_captured_pass
     for (uint32_t i = 0; i < pass->draws.count; i++) {
         row.draws.items[i] = describe_draw(analysis, pass->draws.first + i, row.name);
     }
+    row.title = !pass->name || is_made_up(pass->name) ? title_of(arena, &row) : NULL;
     return row;
 }
 

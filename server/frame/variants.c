@@ -95,6 +95,25 @@ static sl_variant *variant_of(matching *state, const sl_captured_stage *stage) {
     return added;
 }
 
+/* An app may call all its shaders "fragment", or build many from one file. */
+static void tell_namesakes_apart(const sl_analysis *analysis, sl_variant_list all) {
+    sl_numbering names = {.arena = analysis->scratch};
+    const char **first_ids = SL_NEW_ARRAY(analysis->scratch, const char *, all.count);
+    bool *is_shared = SL_NEW_ARRAY(analysis->scratch, bool, all.count);
+    SL_EACH (shader, all) {
+        const sl_frame_shader *row = &(*shader)->row;
+        uint32_t name = sl_number(&names, sl_key_of_text(row->name));
+        first_ids[name] = first_ids[name] ? first_ids[name] : row->id;
+        is_shared[name] |= !sl_string_equal(first_ids[name], row->id);
+    }
+    SL_EACH (shader, all) {
+        sl_frame_shader *row = &(*shader)->row;
+        if (is_shared[sl_number_find(&names, sl_key_of_text(row->name))]) {
+            row->name = sl_format(analysis->arena, "%s %.8s", row->name, row->id);
+        }
+    }
+}
+
 sl_variants sl_variants_find(const sl_analysis *analysis) {
     sl_arena *scratch = analysis->scratch;
     size_t pipelines = analysis->capture->pipelines.count;
@@ -110,5 +129,6 @@ sl_variants sl_variants_find(const sl_analysis *analysis) {
             }
         }
     }
+    tell_namesakes_apart(analysis, state.found.all);
     return state.found;
 }

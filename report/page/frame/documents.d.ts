@@ -42,6 +42,7 @@ interface Attachment {
 
 interface Pass {
   name: string;
+  title?: string;
   kind: "render" | "compute";
   gpu_ms?: number;
   width: number;

@@ -123,7 +123,7 @@ function passRows(scene, draws, keepsEmpty) {
  */
 function filterDraws(scene, draws, matches) {
   const { passes, pipelines, shaders } = scene.frame;
-  const passNames = passes.map((pass) => shortName(pass.name));
+  const passNames = passes.map((pass) => shortName(pass.title ?? pass.name));
   const pipelineNames = pipelines.map((pipeline) => {
     const own = pipeline.shaders.map((index) => at(shaders, index));
     return [pipeline.name, ...own.flatMap(({ name, id }) => [name, id])]

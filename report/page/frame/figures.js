@@ -16,8 +16,8 @@ function shortName(name, longest = LONGEST_NAME) {
  * @param {number} index
  */
 function passName(scene, index) {
-  const { name } = at(scene.frame.passes, index);
-  return `${index} ${name === `pass ${index}` ? "(no name)" : shortName(name)}`;
+  const { name, title } = at(scene.frame.passes, index);
+  return `${index} ${shortName(title ?? name)}`;
 }
 
 /**

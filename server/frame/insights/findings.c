@@ -92,8 +92,11 @@ static void name_draws(sl_text *text, sl_numbers draws) {
 static void name_passes(sl_text *text, const sl_frame *frame, sl_numbers passes) {
     sl_text_append(text, passes.count == 1 ? "pass" : "passes");
     for (size_t i = 0; i < SL_MIN(passes.count, NAMED_PASSES); i++) {
-        sl_text_format(text, "%s %u \"%s\"", i ? "," : "", passes.items[i],
-                       frame->passes.items[passes.items[i]].name);
+        const sl_frame_pass *pass = &frame->passes.items[passes.items[i]];
+        sl_text_format(text, "%s %u", i ? "," : "", passes.items[i]);
+        if (!pass->title) {
+            sl_text_format(text, " \"%s\"", pass->name);
+        }
     }
     if (passes.count > NAMED_PASSES) {
         sl_text_format(text, " and %s more",

@@ -88,6 +88,42 @@ static void what_was_not_counted_is_absent_and_still_priced(void **state) {
     assert_int_equal(frame.limit, SL_FRAME_LIMIT_UNKNOWN);
 }
 
+static void a_shaders_only_draw_has_its_exact_fragments(void **state) {
+    script *s = three_draws(state);
+    s->capture.draws.items[2].fragments = 16;
+    sl_frame frame = script_report(s);
+    const sl_frame_draw *draws = frame.passes.items[0].draws.items;
+    assert_int_equal(*draws[2].fragments, 5);
+    assert_true(draws[2].fragments_exact && !draws[1].fragments_exact);
+    assert_int_equal(frame.notes.count, 0);
+
+    s->capture.draws.items[1].fragments = 48;
+    frame = script_report(s);
+    assert_int_equal(*frame.passes.items[0].draws.items[1].fragments, 48);
+    assert_contains(frame.notes.items[0], "58 in all, of which the shaders' counters saw 40");
+}
+
+static void what_the_app_has_not_named_is_told_apart(void **state) {
+    script *s = script_begin(state);
+    static const char *const names[] = {"render pass 1", "render pass 2 of 3", "dispatch 1"};
+    script_pass(s, names[0]);
+    script_attach(s, 3, SL_LOAD_CLEAR, SL_STORE_KEEP);
+    script_play(s, "A .");
+    script_pass(s, names[1]);
+    script_pass(s, names[2]);
+    script_play(s, "B .");
+    s->capture.shaders.items[0].name = "vertex";
+    s->capture.shaders.items[1].name = s->capture.shaders.items[2].name = "fragment";
+    sl_frame frame = script_report(s);
+    assert_string_equal(frame.passes.items[0].name, names[0]);
+    assert_string_equal(frame.passes.items[0].title, "to i3");
+    assert_null(frame.passes.items[1].title);
+    assert_string_equal(frame.passes.items[2].title, "with p1");
+    assert_string_equal(frame.shaders.items[0].name, "vertex");
+    assert_string_equal(frame.shaders.items[1].name, "fragment f0");
+    assert_string_equal(frame.shaders.items[2].name, "fragment f1");
+}
+
 static void each_pipeline_is_priced_by_its_own_variant(void **state) {
     static const unsigned char values[] = {1, 2};
     script *s = script_begin(state);
@@ -239,6 +275,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_passes_time_is_split_by_modelled_cost),
         TEST(what_was_not_counted_is_absent_and_still_priced),
+        TEST(a_shaders_only_draw_has_its_exact_fragments),
+        TEST(what_the_app_has_not_named_is_told_apart),
         TEST(each_pipeline_is_priced_by_its_own_variant),
         TEST(a_pass_takes_no_time_from_one_that_only_has_its_name),
         TEST(the_chart_shows_work_that_changes_nothing),
