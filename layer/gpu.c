@@ -198,6 +198,10 @@ static VkResult create_device(sl_gpu *gpu, const sl_instance *instance, VkPhysic
     gpu->is_cpu = offer.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
     gpu->has_statistics_queries =
         sl_features_enabled(gpu->arena, &request, "pipelineStatisticsQuery");
+    /* Lavapipe 22 crashes on a query that begins while no graphics pipeline is bound, if something
+     * is bound for the graphics stages. 26 is the first that is known not to. */
+    gpu->can_query_dispatches = offer.properties.vendorID != VK_VENDOR_ID_MESA ||
+                                VK_API_VERSION_MAJOR(offer.properties.driverVersion) >= 26;
     return VK_SUCCESS;
 }
 

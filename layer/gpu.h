@@ -62,6 +62,7 @@ struct sl_gpu {
     bool is_cpu;
     bool is_group;
     bool has_statistics_queries;
+    bool can_query_dispatches;
     const char *unsupported; /* why all its pipelines pass through untouched, or NULL */
 
     /* Without the lock. */

@@ -128,7 +128,7 @@ static sl_measured measure(sl_walk *walk, const sl_captured_draw *draw, bool is_
     bool is_draw = !(draw->flags & (SL_DRAW_DISPATCH | SL_DRAW_TRACE));
     if (!walk->gpu->has_statistics_queries || walk->gpu->unsupported || !is_known ||
         !walk->pass->begin.workload || (draw->flags & SL_DRAW_TRACE) ||
-        is_draw != walk->rendering) {
+        is_draw != walk->rendering || (!is_draw && !walk->gpu->can_query_dispatches)) {
         return SL_UNMEASURED_UNSUPPORTED;
     }
     if (walk->queries) {

@@ -3,14 +3,9 @@
  * Counters give a shader's cost in the whole frame. Each draw gets the share of it that it has of
  * the shader's invocations, as the device's statistics count them. Draws without statistics share
  * the invocations that are left, by what they issued. So the parts add up to the profile. */
-#include "server/frame/variants.h"
-
-#include "report/numbers.h"
+#include "server/frame/shaded.h"
 
 #include <math.h>
-
-/* Helper lanes along the edges of large triangles stay below this. */
-static const double noted_surplus = 1.1;
 
 typedef struct costing {
     sl_analysis *analysis;
@@ -50,6 +45,8 @@ static void weigh(costing *state, const sl_captured_draw *draw) {
         double invocations = invocations_in(draw, shader->row.stage);
         shader->measured += fmax(invocations, 0);
         shader->issued += invocations < 0 ? issued_by(draw) : 0;
+        shader->groups += draw->groups;
+        shader->has_indirect |= (draw->flags & SL_DRAW_INDIRECT) != 0;
         shader->row.draws++;
     }
 }
@@ -80,38 +77,6 @@ static sl_work_shares in_percent(sl_work_shares work, double cost) {
                             percent_of(work.compute, cost)};
 }
 
-/* A driver's statistics may count helper lanes, and lavapipe's count whole blocks of pixels. The
- * counters do not, and they speak for a draw that has its shader to itself. */
-static void settle_fragments(costing *state, const sl_variant *shader, sl_frame_draw *row) {
-    if (shader->row.stage == SL_STAGE_FRAGMENT && shader->row.profile && shader->row.draws == 1 &&
-        row->fragments) {
-        row->fragments = SL_KNOWN(state->analysis, uint64_t, shader->row.invocations);
-        row->fragments_exact = true;
-    }
-}
-
-static void note_surplus_fragments(const costing *state) {
-    double stated = 0;
-    double counted = 0;
-    SL_EACH (variant, state->variants.all) {
-        const sl_variant *shader = *variant;
-        if (shader->row.stage == SL_STAGE_FRAGMENT && shader->row.profile &&
-            shader->row.draws > 1 && !shader->issued) {
-            stated += shader->measured;
-            counted += (double)shader->row.invocations;
-        }
-    }
-    if (stated > noted_surplus * counted) {
-        sl_analysis *analysis = state->analysis;
-        SL_PUSH(analysis->arena, &analysis->frame->notes,
-                sl_format(analysis->arena,
-                          "where draws share a shader, their fragments are the driver's count: %s "
-                          "in all, of which the shaders' counters saw %s",
-                          sl_whole_text(analysis->scratch, (uint64_t)stated),
-                          sl_whole_text(analysis->scratch, (uint64_t)counted)));
-    }
-}
-
 static void price_draws(costing *state, sl_rows draws, sl_frame_pass *pass) {
     sl_frame *frame = state->analysis->frame;
     for (uint32_t i = 0; i < draws.count; i++) {
@@ -120,7 +85,6 @@ static void price_draws(costing *state, sl_rows draws, sl_frame_pass *pass) {
         SL_EACH (stage, state->variants.stages[draw->pipeline]) {
             const sl_variant *shader = *stage;
             double cost = cost_in(shader, draw);
-            settle_fragments(state, shader, row);
             row->cost += cost;
             add_work(&row->work, shader->row.stage, cost);
             add_work(&pass->work, shader->row.stage, cost);
@@ -235,6 +199,6 @@ void sl_analysis_add_costs(sl_analysis *analysis) {
         }
     }
     frame->work = in_percent(frame->work, frame->cost);
-    note_surplus_fragments(&state);
+    sl_settle_shaded_counts(analysis, &state.variants);
     rank_shaders(&state);
 }

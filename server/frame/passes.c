@@ -1,8 +1,6 @@
 /* The passes, their draws and the pipelines that those use, with all that is counted. */
 #include "server/frame/analysis.h"
 
-#include "report/numbers.h"
-
 #include <string.h>
 
 #define COUNT(analysis, value) SL_KNOWN(analysis, uint64_t, value)
@@ -139,27 +137,6 @@ static sl_frame_pass describe_pass(sl_analysis *analysis, const sl_captured_pass
     return row;
 }
 
-static void note_unmeasured(sl_analysis *analysis) {
-    static const char *const reasons[] = {
-        [SL_UNMEASURED_APP_QUERY] = "a statistics query of the app's own is active there",
-        [SL_UNMEASURED_UNSUPPORTED] = "the device has no statistics for such work",
-        [SL_UNMEASURED_FAILED] = "the driver gave no statistics",
-    };
-    uint64_t counts[SL_COUNT(reasons)] = {0};
-    SL_EACH (draw, analysis->capture->draws) {
-        counts[draw->measured] += analysis->pass_places[draw->pass] != SL_NO_ROW;
-    }
-    for (size_t i = 0; i < SL_COUNT(reasons); i++) {
-        if (reasons[i] && counts[i]) {
-            SL_PUSH(analysis->arena, &analysis->frame->notes,
-                    sl_format(analysis->arena,
-                              "what was shaded is left out for %s, since %s; cost is shared out "
-                              "there by what was issued",
-                              sl_count_text(analysis->scratch, counts[i], "draw"), reasons[i]));
-        }
-    }
-}
-
 void sl_analysis_list_passes(sl_analysis *analysis) {
     const sl_capture *capture = analysis->capture;
     analysis->pass_places = sl_analysis_no_rows(analysis, capture->passes.count);
@@ -172,5 +149,4 @@ void sl_analysis_list_passes(sl_analysis *analysis) {
                     describe_pass(analysis, &capture->passes.items[i]));
         }
     }
-    note_unmeasured(analysis);
 }

@@ -10,6 +10,8 @@ typedef struct sl_variant {
     uint32_t place;  /* in the report, once that is known */
     double measured; /* invocations, in the draws that have statistics */
     double issued;   /* vertices or groups, in the others */
+    uint64_t groups; /* in all its direct dispatches */
+    bool has_indirect;
 } sl_variant;
 typedef SL_ARRAY(sl_variant *) sl_variant_list;
 

@@ -130,11 +130,12 @@ bool sl_job_frame(sl_request *request, sl_error *error) {
         return SL_FAIL(error, SL_ERROR_UNSUPPORTED,
                        "the app sent no frame; if its layer is an older Shadeline's, restart it");
     }
-    if (!params->skip_frames && run->capture->capture.watched <= WATCHED_FRAMES) {
+    const sl_capture *capture = &run->capture->capture;
+    if (!params->skip_frames && capture->watched <= WATCHED_FRAMES && !capture->has_gaps) {
         sl_context_note(context,
                         "this is frame %ju, as the app drew too few more for a later one to be "
                         "recorded; what it keeps from frame to frame is unknown",
-                        (uintmax_t)run->capture->capture.frame);
+                        (uintmax_t)capture->frame);
     }
     sl_frame_work work = {.app = run->app->session->hello.name,
                           .capture = run->capture,

@@ -162,3 +162,34 @@ def test_a_shader_is_profiled_swapped_and_reverted(user, app):
     output += running.output()
     raised = validation_ids(output) - set(app.racy_errors)
     assert not raised or raised <= validation_ids(run_alone(user, app)), output
+
+
+def record(user, text):
+    done = user.run("frame", "--json", "--skip-frames", 3, "--frames", 1, "--",
+                    *command(user, text))
+    return json.loads(done.stdout), done.stderr
+
+
+def test_a_frame_of_vkcube_is_one_clean_draw(user):
+    frame, output = record(user, VKCUBE.endless)
+    (draw,), = [each["draws"] for each in frame["passes"]]
+    assert (draw["vertices"], frame["insights"]) == (12 * 3, [])
+    assert 0 < draw["fragments"] < 128 * 128 and not validation_ids(output), output
+
+
+def test_a_frame_of_mpv_is_a_chain_of_quads_that_ends_on_the_screen(user):
+    frame, _ = record(user, f"{MPV} --profile=gpu-hq --geometry=400x225")
+    passes = frame["passes"]
+    assert len(passes) > 1 and (passes[-1]["width"], passes[-1]["height"]) == (400, 225)
+    for each in passes:
+        draw, = each["draws"]
+        assert (draw["vertices"], draw["fragments"]) == (4, each["width"] * each["height"])
+    assert {edge["from"] for edge in frame["dependencies"]} == set(range(len(passes) - 1))
+
+
+def test_a_frame_of_glmark2_has_its_one_mesh(user):
+    user.env.update(ZINK)
+    frame, _ = record(user, "glmark2 -s 128x128 -b texture:model=cube:duration=600")
+    draw, = [draw for each in frame["passes"] for draw in each["draws"]]
+    assert draw["vertices"] == 12 * 3
+    assert frame["pipelines"][draw["pipeline_index"]]["per_fragment"]["texture"] == 1

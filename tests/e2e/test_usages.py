@@ -1,4 +1,4 @@
-"""Every way of using shaders in tests/apps/usages is profiled, swapped and reverted.
+"""Every way of using shaders in tests/apps/usages is profiled, recorded, swapped and reverted.
 
 The expected numbers follow from the scenarios' sources: see tests/apps/usages/scene.h.
 """
@@ -54,6 +54,8 @@ class Usage:
     edits: tuple = ("scene.frag",)
     submissions: int = 1  # that are frames, in each turn of the app's loop
     devices: int = 1
+    issued: int = 0  # vertices in a frame, if not as many as are shaded
+    rays: int = 0
     newer: bool = False  # needs the newer lavapipe
     optional: bool = False  # even that, or the headers, may lack what it needs
     discrete: bool = False  # needs more queues than lavapipe has
@@ -118,7 +120,7 @@ USAGES = [
     Usage("imageless-framebuffer"),
     Usage("dynamic-rendering"),
     draws("suspended-rendering", 3),
-    Usage("multiview", counts={"vertex": [2 * 3 + 3], "fragment": [PIXELS]}),
+    Usage("multiview", counts={"vertex": [2 * 3 + 3], "fragment": [PIXELS]}, issued=3 + 3),
     Usage("labelled-passes", lambda edit: line(drawn(edit), words=dispatched(0, 24)),
           {"vertex": [15 * 3], "fragment": [15 * PIXELS], "compute": [24]}),
     Usage("hidden-geometry", counts={"vertex": [4 * 3], "fragment": [PIXELS]}),
@@ -169,7 +171,8 @@ USAGES = [
     draws("newer-command", 1, pushed=9, newer=True, not_validated=LACKS_COMMAND),
     Usage("descriptor-buffer", newer=True),
     Usage("mesh", counts=MESH, edits=("scene.frag", "scene.mesh", "scene.task"), newer=True),
-    Usage("ray-tracing", lambda edit: line(drawn(edit), words=(4 * 3, 0, 0, 0)), newer=True),
+    Usage("ray-tracing", lambda edit: line(drawn(edit), words=(4 * 3, 0, 0, 0)), newer=True,
+          rays=4 * 3),
     Usage("shader-objects", edits=BOTH, newer=True, optional=True, not_validated=LACKS_COMMAND),
 ]
 
@@ -275,6 +278,27 @@ def check_whole_run(scenario, turns=3):
     assert profile["frames"] == frames
 
 
+def check_frame(scenario, frame):
+    """No scenario's draw has indices, so it shades the vertices that it issues, once a view."""
+    usage = scenario.usage
+    if usage.name == "newer-command" and not headers_have_maintenance6(scenario.user):
+        assert frame["passes"] == [] and any(TOO_NEW in note for note in frame["notes"])
+        return
+    draws = [draw for each in frame["passes"] for draw in each["draws"]]
+    counts = {stage: sum(counts) for stage, counts in usage.counts.items()}
+    assert sum(draw["vertices"] for draw in draws) == (usage.issued or counts.get("vertex", 0))
+    launched = sum(draw.get("invocations", 0) for draw in draws)
+    assert launched == counts.get("compute", 0) + usage.rays
+    assert invocations(frame["profile"]) == usage.counts
+
+
+def check_recording(scenario):
+    done = scenario.user.run("frame", "--json", "--", USAGE_APP, scenario.usage.name,
+                             "--frames", 20)
+    scenario.check_output(done.stderr, [0])
+    check_frame(scenario, json.loads(done.stdout))
+
+
 def check_running_profile(scenario, source, shader):
     profile = scenario.user.json("profile", shader, "--frames", 3, "--timed-frames", 3)
     assert profile["frames"] == 3
@@ -292,6 +316,8 @@ def check_running_profile(scenario, source, shader):
 
 def check_live_editing(scenario):
     scenario.start()
+    scenario.user.shaders()
+    check_frame(scenario, scenario.user.json("frame", "--frames", 1))
     for source in scenario.usage.edits:
         shader = scenario.shader(source)
         check_running_profile(scenario, source, shader)
@@ -319,6 +345,7 @@ def test_validation_is_below_the_layer(user):
 def test_usage(request, user, usage):
     scenario = Scenario(request, user, usage)
     check_whole_run(scenario)
+    check_recording(scenario)
     check_live_editing(scenario)
 
 

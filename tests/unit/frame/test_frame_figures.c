@@ -103,6 +103,29 @@ static void a_shaders_only_draw_has_its_exact_fragments(void **state) {
     assert_contains(frame.notes.items[0], "58 in all, of which the shaders' counters saw 40");
 }
 
+static void dispatches_without_statistics_share_the_counted_invocations(void **state) {
+    script *s = script_begin(state);
+    script_play(s, "A ..");
+    s->capture.shaders.items[1].stage = SL_STAGE_COMPUTE;
+    sl_captured_draw *draws = s->capture.draws.items;
+    for (size_t i = 0; i < 2; i++) {
+        draws[i].flags = SL_DRAW_DISPATCH;
+        draws[i].measured = SL_UNMEASURED_UNSUPPORTED;
+        draws[i].groups = i ? 5 : 2;
+    }
+    add_profile(s, "f0", 448, 1000); /* 7 groups of 64 */
+    sl_frame frame = script_report(s);
+    assert_int_equal(*frame.passes.items[0].draws.items[0].invocations, 128);
+    assert_int_equal(*frame.passes.items[0].draws.items[1].invocations, 320);
+    assert_int_equal(frame.notes.count, 0);
+
+    draws[1].flags |= SL_DRAW_INDIRECT;
+    draws[1].groups = 0;
+    frame = script_report(s);
+    assert_null(frame.passes.items[0].draws.items[0].invocations);
+    assert_contains(frame.notes.items[0], "left out for 2 draws");
+}
+
 static void what_the_app_has_not_named_is_told_apart(void **state) {
     script *s = script_begin(state);
     static const char *const names[] = {"render pass 1", "render pass 2 of 3", "dispatch 1"};
@@ -276,6 +299,7 @@ int main(void) {
         TEST(a_passes_time_is_split_by_modelled_cost),
         TEST(what_was_not_counted_is_absent_and_still_priced),
         TEST(a_shaders_only_draw_has_its_exact_fragments),
+        TEST(dispatches_without_statistics_share_the_counted_invocations),
         TEST(what_the_app_has_not_named_is_told_apart),
         TEST(each_pipeline_is_priced_by_its_own_variant),
         TEST(a_pass_takes_no_time_from_one_that_only_has_its_name),
