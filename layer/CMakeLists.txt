@@ -23,7 +23,7 @@ add_library(sl_layer_objects OBJECT
     pipelines/builder.c pipelines/create_info.c pipelines/guards.c pipelines/objects.c
     pipelines/pipelines.c pipelines/shaders.c pipelines/statistics.c pipelines/swaps.c
     pipelines/versions.c
-    support/copy.c support/hash.c support/map.c support/shared.c
+    support/copy.c support/hash.c support/map.c support/notes.c support/shared.c
     timing/series.c timing/stamps.c timing/timer.c
     ${generated}/commands.h ${generated}/device_calls.h ${generated}/vulkan_tables.c)
 target_include_directories(sl_layer_objects SYSTEM PRIVATE ${spirv_headers_include_dir})

@@ -137,12 +137,12 @@ static void begin_render_pass(sl_walk *walk, const VkRenderPassBeginInfo *info) 
         sl_chain_find(info->pNext, VK_STRUCTURE_TYPE_RENDER_PASS_ATTACHMENT_BEGIN_INFO);
     set_area(walk, info->renderArea);
     walk->rendering = pass != NULL; /* without its view masks, no query is safe */
+    enter_subpass(walk, 0);
     if (!pass || !target) {
         walk->capture->has_gaps = true;
         return;
     }
     open_pass(walk)->subpasses = (uint32_t)pass->subpasses.count;
-    enter_subpass(walk, 0);
     uint32_t view_mask = 0;
     SL_EACH (subpass, pass->subpasses) {
         view_mask |= subpass->view_mask;

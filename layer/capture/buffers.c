@@ -53,9 +53,11 @@ sl_bytes sl_walk_read(sl_walk *walk, const sl_buffer *buffer, VkDeviceSize offse
         return unknown;
     }
     bool cached = memory->properties & VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
-    return afford(walk, cached ? size : size * UNCACHED_WEIGHT)
-               ? (sl_bytes){sl_buffer_bytes(walk->arena, walk->gpu, buffer, offset, size), size}
-               : unknown;
+    const void *bytes = afford(walk, cached ? size : size * UNCACHED_WEIGHT)
+                            ? sl_buffer_bytes(walk->arena, walk->gpu, buffer, offset, size)
+                            : NULL;
+    /* The bytes are hashed, compared and kept, and each would cross the bus again. */
+    return (sl_bytes){bytes && !cached ? sl_arena_copy(walk->arena, bytes, size) : bytes, size};
 }
 
 static uint64_t hash_of(sl_bytes bytes) {

@@ -2,8 +2,7 @@
 
 #include "layer/capture/mappings.h"
 #include "layer/capture/tables.h"
-
-#include <stdio.h>
+#include "layer/support/notes.h"
 
 enum {
     NOTE_LIMIT = 16,
@@ -47,15 +46,10 @@ void sl_footage_end(sl_footage *footage) {
 }
 
 void sl_footage_note(sl_footage *footage, const char *format, ...) {
-    char note[512];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(note, sizeof note, format, arguments);
+    sl_notes_add(footage->shared.arena, &footage->capture.notes, NOTE_LIMIT, format, arguments);
     va_end(arguments);
-    sl_strings *notes = &footage->capture.notes;
-    if (notes->count < NOTE_LIMIT && !sl_strings_contain(*notes, note)) {
-        SL_PUSH(footage->shared.arena, notes, sl_string_copy(footage->shared.arena, note));
-    }
 }
 
 #define BYTES(table) ((table).count * sizeof *(table).items)

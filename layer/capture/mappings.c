@@ -16,14 +16,12 @@ static void give_back(void *data) {
     const loan *lent = data;
     lent->gpu->calls.UnmapMemory(lent->gpu->handle, (VkDeviceMemory)lent->memory->resource.handle);
     lent->memory->mapped = NULL;
-    lent->memory->lent = false;
 }
 
 static void borrow(sl_arena *arena, const sl_gpu *gpu, sl_memory *memory) {
     void *mapped = NULL;
     if (gpu->calls.MapMemory(gpu->handle, (VkDeviceMemory)memory->resource.handle, 0, VK_WHOLE_SIZE,
                              0, &mapped) == VK_SUCCESS) {
-        memory->lent = true;
         memory->mapped = mapped;
         memory->mapped_offset = 0;
         memory->mapped_size = memory->size;

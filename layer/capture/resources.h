@@ -40,7 +40,6 @@ typedef struct sl_memory {
     bool external; /* another process or API has it too */
 
     bool in_driver; /* the app is mapping or unmapping it */
-    bool lent;      /* it is the layer that has mapped it */
     const char *mapped;
     VkDeviceSize mapped_offset;
     VkDeviceSize mapped_size;

@@ -94,13 +94,20 @@ static void widen_horizons(const sl_receipt *later) {
     }
 }
 
+void sl_receipt_abandon_queries(sl_receipt *receipt) {
+    if (receipt->stamps) {
+        receipt->stamps->abandoned = true;
+    }
+    receipt->stamps = NULL;
+    sl_queries_abandon(receipt->queries);
+}
+
 static void lose_samples(sl_receipt *receipt) {
     if (receipt->samples.count) {
         sl_job_note("some counts are missing: the driver failed to copy them out");
     }
     receipt->samples.count = 0;
-    receipt->stamps = NULL;
-    sl_queries_abandon(receipt->queries);
+    sl_receipt_abandon_queries(receipt);
     receipt->commands = NULL;
 }
 

@@ -24,7 +24,7 @@ struct sl_receipt {
     VkFence fence;
     VkCommandBuffer commands; /* NULL if the host has nothing to read */
     SL_ARRAY(sl_sample) samples;
-    const sl_stamps *stamps;           /* NULL unless all of them are submitted */
+    sl_stamps *stamps;                 /* NULL unless all of them are submitted */
     sl_readings *readings;             /* what the timer makes of those, or NULL */
     sl_meter_readings *meter_readings; /* or the meter */
     sl_queries *queries;               /* of a captured frame's draws, or NULL */
@@ -43,6 +43,9 @@ sl_receipt *sl_receipt_create(sl_gpu *gpu, VkQueue queue);
 
 /* Locked. Has the receipt copy out this set, once however often it is asked. */
 void sl_receipt_add(sl_receipt *receipt, sl_counter_set *set);
+
+/* Locked. A command buffer with its queries could not be recorded, so no more of them are. */
+void sl_receipt_abandon_queries(sl_receipt *receipt);
 
 /* Locked. Records the copies, and gives the receipt its place among the device's. */
 void sl_receipt_seal(sl_receipt *receipt, uint32_t family);

@@ -2,7 +2,6 @@
  * what is wanted now, and otherwise as a copy. */
 #include "base/clock.h"
 #include "layer/capture/capture.h"
-#include "layer/capture/queries.h"
 #include "layer/commands/labels.h"
 #include "layer/commands/receipts.h"
 #include "layer/count/job.h"
@@ -75,8 +74,9 @@ static VkCommandBuffer copy_of(submission *work, const sl_workload *workload, sl
     VkCommandBuffer handle = NULL;
     if (receipt && workload->insertions.count) {
         handle = sl_replay_once(receipt->arena, workload, wanted);
-        receipt->stamps = handle ? receipt->stamps : NULL;
-        sl_queries_abandon(handle ? NULL : receipt->queries);
+        if (!handle) {
+            sl_receipt_abandon_queries(receipt);
+        }
     } else if (receipt) {
         const sl_copy_of_commands *copy = sl_hold(receipt->arena, sl_replay_copy(workload, wanted));
         handle = copy ? copy->handle : NULL;

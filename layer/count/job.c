@@ -3,9 +3,8 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "layer/commands/receipts.h"
+#include "layer/support/notes.h"
 #include "layer/timing/timer.h"
-
-#include <stdio.h>
 
 enum {
     NOTE_LIMIT = 64,
@@ -25,17 +24,12 @@ void sl_job_note(const char *format, ...) {
     if (!job || job->resting || job->notes.count == NOTE_LIMIT) {
         return;
     }
-    char note[1024];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(note, sizeof note, format, arguments);
+    job->has_news |= sl_notes_add(job->order_arena, &job->notes, NOTE_LIMIT, format, arguments);
     va_end(arguments);
-    if (!sl_strings_contain(job->notes, note)) {
-        bool last = job->notes.count == NOTE_LIMIT - 1;
-        SL_PUSH(job->order_arena, &job->notes,
-                last ? "more ran uncounted than is listed here"
-                     : sl_string_copy(job->order_arena, note));
-        job->has_news = true;
+    if (job->notes.count == NOTE_LIMIT) {
+        job->notes.items[NOTE_LIMIT - 1] = "more ran uncounted than is listed here";
     }
 }
 

@@ -2,8 +2,8 @@
 
 #include "base/clock.h"
 #include "layer/meter/frames.h"
+#include "layer/support/notes.h"
 
-#include <stdio.h>
 #include <utlist.h>
 
 enum {
@@ -32,14 +32,10 @@ static void publish_needs(const sl_meter *meter) {
 }
 
 void sl_meter_note(sl_meter *meter, const char *format, ...) {
-    char note[512];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(note, sizeof note, format, arguments);
+    sl_notes_add(meter->shared.arena, &meter->notes, NOTE_LIMIT, format, arguments);
     va_end(arguments);
-    if (meter->notes.count < NOTE_LIMIT && !sl_strings_contain(meter->notes, note)) {
-        SL_PUSH(meter->shared.arena, &meter->notes, sl_string_copy(meter->shared.arena, note));
-    }
 }
 
 /* Frames. */

@@ -1,7 +1,7 @@
 #include "layer/meter/work.h"
-#include "layer/capture/capture.h"
 
 #include "base/clock.h"
+#include "layer/capture/capture.h"
 #include "layer/meter/batches.h"
 #include "layer/meter/waits.h"
 #include "layer/pipelines/shaders.h"
@@ -189,8 +189,8 @@ static bool record_bracket(sl_metered_work *work, sl_receipt *receipt, const sl_
     return calls->EndCommandBuffer(commands) == VK_SUCCESS;
 }
 
-static const sl_stamps *make_stamps(sl_metered_work *work, sl_receipt *receipt, uint32_t family,
-                                    sl_passes timed, uint32_t batch_count) {
+static sl_stamps *make_stamps(sl_metered_work *work, sl_receipt *receipt, uint32_t family,
+                              sl_passes timed, uint32_t batch_count) {
     sl_stamps *stamps =
         sl_stamps_create(receipt->arena, work->gpu, family, timed.count + batch_count);
     for (uint32_t pair = (uint32_t)timed.count; stamps && pair < stamps->pair_count; pair++) {

@@ -35,7 +35,9 @@ static inline void *sl_map_find(sl_map *map, uint64_t handle) {
     while (node && node->handle != handle) {
         node = node->next;
     }
-    return node ? node->value : NULL;
+    void *value = node ? node->value : NULL;
+    /* A layout may be destroyed while commands that name it are read, and its node be reused. */
+    return value && node->handle == handle ? value : NULL;
 }
 
 /* Neither is 0. A handle that is there already is then there twice. */

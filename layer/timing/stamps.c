@@ -62,7 +62,9 @@ typedef struct stamp {
 
 static void record_stamp(sl_replay *replay, const void *arguments) {
     const stamp *wanted = arguments;
-    sl_stamps_record(wanted->stamps, replay->calls, replay->target, wanted->pair, wanted->side);
+    if (!wanted->stamps->abandoned) {
+        sl_stamps_record(wanted->stamps, replay->calls, replay->target, wanted->pair, wanted->side);
+    }
 }
 
 static void insert_stamp(sl_arena *arena, sl_position position, stamp wanted) {

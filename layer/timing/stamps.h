@@ -13,6 +13,7 @@ struct sl_stamps {
     sl_block copy;
     uint32_t valid_bits;
     double nanoseconds_per_tick;
+    bool abandoned; /* a command buffer with some of them, or with their reset, will not run */
 };
 
 typedef enum sl_stamp_side {

@@ -9,7 +9,9 @@ import pytest
 
 from harness import validation_ids
 from scenes import DRAW_APP, Scene
-from test_usages import BY_NAME, PIXELS, USAGE_APP, Scenario, check_whole_run, invocations
+from test_frame_insights import FRAME_APP
+from test_usages import (BY_NAME, PIXELS, USAGE_APP, Scenario, check_frame, check_recording,
+                         check_whole_run, invocations)
 
 PASS_MILLISECONDS = 10000 * 52e-6
 
@@ -76,6 +78,28 @@ def test_a_queue_without_timestamps_is_named(request, user):
 
 def test_queues_that_overtake_each_other_are_counted_once(request, user):
     check_whole_run(scenario_on(request, user, "async-compute"), turns=200)
+
+
+def test_a_frame_is_the_same_with_any_memory(user):
+    def frame():
+        done = user.run("frame", "--json", "--skip-frames", 3, "--", FRAME_APP, "--frames", 40,
+                        "--waste", "same-value-write")
+        assert not validation_ids(done.stderr), done.stderr
+        found = json.loads(done.stdout)
+        return ([(each["kind"], each["draws"]) for each in found["insights"]],
+                [(draw["command"], draw["vertices"], draw.get("vertices_shaded"), draw["cost"])
+                 for each in found["passes"] for draw in each["draws"]])
+
+    user.validate()
+    on_lavapipe = frame()
+    assert on_lavapipe[0] == [("same-value-write", [20])]
+    user.pretend_discrete("no-bar uncached")
+    assert frame() == on_lavapipe
+
+
+def test_a_frame_on_a_queue_that_only_computes(request, user, newer_lavapipe):
+    """Only this lavapipe has queries around dispatches."""
+    check_recording(scenario_on(request, user, "async-compute"))
 
 
 @pytest.mark.parametrize("trait, message", [
@@ -164,6 +188,25 @@ def test_every_allocation_of_the_layer_may_fail(request, user):
     assert "refused" in user.run("swap", shader, scenario.edited("scene.frag"), status=1).stderr
     order_faults(user, 0, 0)
     assert invocations(user.json("profile", shader)) == {"fragment": [4 * PIXELS]}
+    scenario.check_output(scenario.stop(), [0])
+
+
+def test_any_pool_or_command_buffer_for_a_frame_may_fail(request, user):
+    """The pass is suspended, so its queries are reset in one command buffer and used in others."""
+    user.env["DISCRETE_FAULTS"] = str(user.folder / "faults")
+    user.env["DISCRETE_FAULTY"] = "CreateQueryPool EndCommandBuffer"
+    scenario = scenario_on(request, user, "suspended-rendering")
+    scenario.start()
+    user.shaders()
+    failures = 0
+    while scenario.app.output().count(" fails\n") == failures:
+        order_faults(user, failures, 1)
+        done = user.run("frame", "--json", "--frames", 1, status=None)
+        assert done.returncode in (0, 1) and scenario.app.running, done.stderr
+        failures += 1
+    assert "vkCreateQueryPool fails" in scenario.app.output()
+    order_faults(user, 0, 0)
+    check_frame(scenario, user.json("frame", "--frames", 1))
     scenario.check_output(scenario.stop(), [0])
 
 

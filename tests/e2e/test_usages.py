@@ -58,7 +58,7 @@ class Usage:
     rays: int = 0
     newer: bool = False  # needs the newer lavapipe
     optional: bool = False  # even that, or the headers, may lack what it needs
-    discrete: bool = False  # needs more queues than lavapipe has
+    discrete: bool = False  # needs the pretended GPU
     not_validated: str = ""
     unknown_structs: tuple = ()  # the validation layer's complaints about those newer than it
 
@@ -116,6 +116,7 @@ USAGES = [
           {"vertex": [6], "fragment": [PIXELS, PIXELS]}),
     Usage("push-descriptors"),
     Usage("push-template"),
+    Usage("brief-mappings", discrete=True),
 
     Usage("imageless-framebuffer"),
     Usage("dynamic-rendering"),
@@ -135,6 +136,8 @@ USAGES = [
 
     *(draws(name, 4, pushed=1 + 2 + 3 + 4)
       for name in ("secondaries", "reused-secondaries", "dynamic-secondaries", "threads")),
+    Usage("inherited-queries", lambda edit: f"{line(drawn(edit, 4, 1 + 2 + 3 + 4))}; vertices 12",
+          {"vertex": [12], "fragment": [4 * PIXELS]}, discrete=True),
     Usage("one-time-buffers"),
     Usage("pool-resets"),
     Usage("indirect-draw", lambda edit: line((LEFT, 0, 0, 0, 255), (RIGHT, 5, 3, 2, 1 + edit)),

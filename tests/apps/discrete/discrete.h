@@ -72,6 +72,7 @@ void forget(uint64_t handle);
 
 /* features.c */
 bool asks_for_too_much(const VkDeviceCreateInfo *info);
+void spare_driver_features(VkDeviceCreateInfo *request, VkPhysicalDeviceFeatures *room);
 
 /* memory.c, locked: what a submission does first, and what a barrier for the host does. */
 void take_host_writes(void);

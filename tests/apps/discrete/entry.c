@@ -110,6 +110,8 @@ static VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInf
         return VK_ERROR_FEATURE_NOT_PRESENT;
     }
     VkDeviceCreateInfo request = *info;
+    VkPhysicalDeviceFeatures features;
+    spare_driver_features(&request, &features);
     request.queueCreateInfoCount = 1;
     request.pQueueCreateInfos = &(VkDeviceQueueCreateInfo){
         .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,

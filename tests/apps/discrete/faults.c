@@ -4,6 +4,7 @@
  * numbers: how many calls that can run out of memory are still to succeed, and how many then fail.
  * It is for an app that has all that it needs, so that these calls are a layer's. A submission is
  * among them only if its fence is newer than the first order. Each failure is printed.
+ * DISCRETE_FAULTY, if it is set, lists the only calls that count.
  *
  * With DISCRETE_LOSS=N the device is lost at the Nth submission. */
 #include "discrete/discrete.h"
@@ -50,7 +51,11 @@ static void take_order(void) {
 
 static bool fails(const char *name) {
     LOCKED;
+    const char *faulty = getenv("DISCRETE_FAULTY");
     take_order();
+    if (faulty && !strstr(faulty, name)) {
+        return false;
+    }
     if (successes || !failures) {
         successes -= successes > 0;
         return false;

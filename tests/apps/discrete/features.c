@@ -1,4 +1,4 @@
-/* What the device says that it is.
+/* What the device says that it is. It has inheritedQueries, which lavapipe lacks only in name.
  *
  *   no-FEATURE       it lacks that one of those below
  *   broken-FEATURE   it offers the feature, and then fails to create a device with it
@@ -55,7 +55,24 @@ bool asks_for_too_much(const VkDeviceCreateInfo *info) {
     return false;
 }
 
-static void hide_features(VkPhysicalDeviceFeatures2 *all) {
+void spare_driver_features(VkDeviceCreateInfo *request, VkPhysicalDeviceFeatures *room) {
+    VkPhysicalDeviceFeatures *core = NULL;
+    if (request->pEnabledFeatures) {
+        *room = *request->pEnabledFeatures;
+        request->pEnabledFeatures = core = room;
+    }
+    for (const VkBaseInStructure *link = request->pNext; link; link = link->pNext) {
+        if (link->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2) {
+            core = &((VkPhysicalDeviceFeatures2 *)link)->features;
+        }
+    }
+    if (core && core->inheritedQueries) { /* an app's chain may be read-only */
+        core->inheritedQueries = VK_FALSE;
+    }
+}
+
+static void change_features(VkPhysicalDeviceFeatures2 *all) {
+    all->features.inheritedQueries = VK_TRUE;
     for (uint32_t i = 0; i < COUNT(features); i++) {
         VkBool32 *lacking = find(all, &features[i], "no");
         if (lacking) {
@@ -66,13 +83,13 @@ static void hide_features(VkPhysicalDeviceFeatures2 *all) {
 
 static void get_features2(VkPhysicalDevice physical, VkPhysicalDeviceFeatures2 *all) {
     NEXT_IN_INSTANCE(GetPhysicalDeviceFeatures2)(physical, all);
-    hide_features(all);
+    change_features(all);
 }
 
 static void get_features(VkPhysicalDevice physical, VkPhysicalDeviceFeatures *core) {
     VkPhysicalDeviceFeatures2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2};
     NEXT_IN_INSTANCE(GetPhysicalDeviceFeatures)(physical, &all.features);
-    hide_features(&all);
+    change_features(&all);
     *core = all.features;
 }
 

@@ -57,12 +57,12 @@ kit_buffer kit_buffer_create(kit_gpu *gpu, VkDeviceSize size, VkBufferUsageFlags
     };
     VkMemoryRequirements requirements;
     vkGetBufferMemoryRequirements(gpu->device, buffer.handle, &requirements);
-    VkDeviceMemory memory =
+    buffer.memory =
         allocate(gpu, requirements,
                  VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
                  addressed ? &with_address : NULL);
-    KIT_CHECK(vkBindBufferMemory(gpu->device, buffer.handle, memory, 0));
-    KIT_CHECK(vkMapMemory(gpu->device, memory, 0, VK_WHOLE_SIZE, 0, &buffer.data));
+    KIT_CHECK(vkBindBufferMemory(gpu->device, buffer.handle, buffer.memory, 0));
+    KIT_CHECK(vkMapMemory(gpu->device, buffer.memory, 0, VK_WHOLE_SIZE, 0, &buffer.data));
     memset(buffer.data, 0, size);
     if (addressed) {
         const VkBufferDeviceAddressInfo address = {

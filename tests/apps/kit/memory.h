@@ -8,6 +8,7 @@
 typedef struct kit_buffer {
     VkBuffer handle;
     VkDeviceSize size;
+    VkDeviceMemory memory;
     void *data;
     VkDeviceAddress address; /* if its usage asks for one */
 } kit_buffer;

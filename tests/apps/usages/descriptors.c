@@ -1,4 +1,8 @@
 /* Ways of binding descriptors. */
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "usages/scenario.h"
@@ -150,11 +154,43 @@ static void garbage_in_descriptors(scene *s) {
     scene_repeat(s, scene_record(s, scene_pipeline(s)));
 }
 
+typedef struct mapper {
+    VkDevice device;
+    VkDeviceMemory memory;
+    atomic_bool is_done;
+} mapper;
+
+static void *map_and_unmap(void *argument) {
+    mapper *m = argument;
+    while (!m->is_done) {
+        void *data;
+        vkUnmapMemory(m->device, m->memory);
+        sched_yield();
+        KIT_CHECK(vkMapMemory(m->device, m->memory, 0, VK_WHOLE_SIZE, 0, &data));
+        sched_yield();
+    }
+    return NULL;
+}
+
+/* Another thread maps and unmaps the uniform buffer all the time. */
+static void brief_mappings(scene *s) {
+    scene_open(s, &(kit_needs){0});
+    mapper m = {.device = s->gpu->device, .memory = s->inputs.uniforms.memory};
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, map_and_unmap, &m) != 0) {
+        kit_exit(EXIT_FAILURE, "cannot start a thread");
+    }
+    scene_repeat(s, scene_record(s, scene_pipeline(s)));
+    m.is_done = true;
+    pthread_join(thread, NULL);
+}
+
 const scenario descriptor_scenarios[] = {
     {"every-set", every_set},
     {"extra-sets", extra_sets},
     {"push-descriptors", push_descriptors},
     {"push-template", push_template},
+    {"brief-mappings", brief_mappings},
     {"garbage-in-pushed-writes", garbage_in_pushed_writes},
     {"garbage-in-descriptors", garbage_in_descriptors},
     {0},

@@ -1,5 +1,6 @@
 /* How command buffers are recorded, reset and nested. */
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "usages/scenario.h"
@@ -15,14 +16,16 @@ typedef struct part {
     const VkCommandBufferInheritanceRenderingInfo *rendering; /* in place of the render pass */
     VkCommandBuffer commands;
     uint32_t pushed;
+    VkQueryPipelineStatisticFlags statistics; /* that the primary may be asking for */
 } part;
 
 /* Part i pushes i + 1. Each has its own pool, so that threads can record them. */
 static void create_parts(const scene *s, VkPipeline pipeline, part parts[SECONDARIES]) {
     for (uint32_t i = 0; i < SECONDARIES; i++) {
         VkCommandPool pool = kit_pool(s->gpu, VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT);
-        parts[i] = (part){s, pipeline, NULL,
-                          kit_commands(s->gpu, pool, VK_COMMAND_BUFFER_LEVEL_SECONDARY), i + 1};
+        parts[i] = (part){s,     pipeline,
+                          NULL,  kit_commands(s->gpu, pool, VK_COMMAND_BUFFER_LEVEL_SECONDARY),
+                          i + 1, 0};
     }
 }
 
@@ -32,6 +35,7 @@ static void *record_part(void *argument) {
         .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO,
         .pNext = p->rendering,
         .renderPass = p->rendering ? VK_NULL_HANDLE : p->scene->target.pass,
+        .pipelineStatistics = p->statistics,
     };
     const VkCommandBufferBeginInfo begin = {
         .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
@@ -111,6 +115,42 @@ static void dynamic_secondaries(scene *s) {
     execute_parts(primary, parts);
     scene_end_rendering(s, primary);
     scene_repeat(s, primary);
+}
+
+/* The primary's query is active in its secondaries. */
+static void inherited_queries(scene *s) {
+    const VkPhysicalDeviceFeatures features = {.pipelineStatisticsQuery = VK_TRUE,
+                                               .inheritedQueries = VK_TRUE};
+    const VkQueryPoolCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
+        .queryType = VK_QUERY_TYPE_PIPELINE_STATISTICS,
+        .queryCount = 1,
+        .pipelineStatistics = VK_QUERY_PIPELINE_STATISTIC_INPUT_ASSEMBLY_VERTICES_BIT};
+    scene_open(s, &(kit_needs){.features = &features});
+    part parts[SECONDARIES];
+    create_parts(s, scene_pipeline(s), parts);
+    for (uint32_t i = 0; i < SECONDARIES; i++) {
+        parts[i].statistics = info.pipelineStatistics;
+        record_part(&parts[i]);
+    }
+    VkQueryPool pool;
+    KIT_CREATE(s->gpu, QueryPool, &info, &pool);
+    VkCommandBuffer primary = kit_record(s->gpu, 0);
+    vkCmdResetQueryPool(primary, pool, 0, 1);
+    vkCmdBeginQuery(primary, pool, 0, 0);
+    kit_target_begin(&s->target, primary, VK_SUBPASS_CONTENTS_SECONDARY_COMMAND_BUFFERS);
+    execute_parts(primary, parts);
+    kit_target_end(&s->target, primary);
+    vkCmdEndQuery(primary, pool, 0);
+    kit_end(primary);
+    while (kit_next_frame(s->loop)) {
+        uint32_t vertices = 0;
+        kit_submit(s->gpu, 1, &primary);
+        KIT_CHECK(vkGetQueryPoolResults(s->gpu->device, pool, 0, 1, sizeof(vertices), &vertices,
+                                        sizeof(vertices), VK_QUERY_RESULT_WAIT_BIT));
+        snprintf(s->remark, sizeof(s->remark), "vertices %u", vertices);
+        scene_show(s);
+    }
 }
 
 /* Every frame, each secondary is recorded on a new thread. */
@@ -240,6 +280,7 @@ const scenario recording_scenarios[] = {
     {"secondaries", secondaries},
     {"reused-secondaries", reused_secondaries},
     {"dynamic-secondaries", dynamic_secondaries},
+    {"inherited-queries", inherited_queries},
     {"threads", threads},
     {"one-time-buffers", one_time_buffers},
     {"pool-resets", pool_resets},
