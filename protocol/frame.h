@@ -48,7 +48,7 @@ typedef struct sl_frame_shader {
 } sl_frame_shader;
 
 typedef struct sl_frame_pipeline {
-    const char *name;   /* the app's, or one such as "pipeline 3" */
+    const char *name;   /* the app's, or one such as "pipeline 3 (sky.frag)" */
     sl_numbers shaders; /* places in the frame's `shaders`, in the order of the stages */
     const sl_operations *per_vertex;
     const sl_operations *per_fragment;

@@ -298,11 +298,11 @@ static VKAPI_ATTR VkResult VKAPI_CALL present(VkQueue queue, const VkPresentInfo
     bool metered = sl_meter_is_on();
     double began = metered ? sl_clock_now() : 0;
     sl_arena *arena = sl_layer.has_hud ? sl_arena_create() : NULL;
-    const VkPresentInfoKHR *shown = arena ? sl_hud_draw(arena, gpu, queue, info) : info;
+    sl_hud_drawing drawing = arena ? sl_hud_record(arena, gpu, queue, info) : (sl_hud_drawing){0};
     if (metered) {
         sl_meter_present_begin(gpu, began);
     }
-    VkResult result = gpu->calls.QueuePresentKHR(queue, shown);
+    VkResult result = gpu->calls.QueuePresentKHR(queue, sl_hud_submit(arena, drawing, info));
     sl_arena_destroy(arena);
     sl_lock();
     if (result == VK_ERROR_OUT_OF_HOST_MEMORY || result == VK_ERROR_OUT_OF_DEVICE_MEMORY) {

@@ -151,13 +151,19 @@ static const void *without_regions(sl_arena *arena, const VkBaseInStructure *cha
     return copy;
 }
 
-const VkPresentInfoKHR *sl_hud_draw(sl_arena *arena, sl_gpu *gpu, VkQueue queue,
-                                    const VkPresentInfoKHR *info) {
+sl_hud_drawing sl_hud_record(sl_arena *arena, sl_gpu *gpu, VkQueue queue,
+                             const VkPresentInfoKHR *info) {
     sl_lock();
     targets wanted = find_targets(arena, gpu, info);
     sl_receipt *receipt = wanted.count ? record(gpu, queue, wanted) : NULL;
     sl_unlock();
-    if (!receipt) {
+    return (sl_hud_drawing){receipt,
+                            receipt ? &wanted.items[0].screen->drawn[wanted.items[0].index] : NULL};
+}
+
+const VkPresentInfoKHR *sl_hud_submit(sl_arena *arena, sl_hud_drawing drawing,
+                                      const VkPresentInfoKHR *info) {
+    if (!drawing.receipt) {
         return info;
     }
     VkPipelineStageFlags *stages =
@@ -170,9 +176,8 @@ const VkPresentInfoKHR *sl_hud_draw(sl_arena *arena, sl_gpu *gpu, VkQueue queue,
                           .pWaitSemaphores = info->pWaitSemaphores,
                           .pWaitDstStageMask = stages,
                           .signalSemaphoreCount = 1,
-                          .pSignalSemaphores =
-                              &wanted.items[0].screen->drawn[wanted.items[0].index]};
-    if (!sl_receipt_submit_in(receipt, batch)) {
+                          .pSignalSemaphores = drawing.drawn};
+    if (!sl_receipt_submit_in(drawing.receipt, batch)) {
         return info;
     }
     VkPresentInfoKHR *changed = sl_arena_copy(arena, info, sizeof *info);

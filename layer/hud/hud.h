@@ -14,10 +14,20 @@ VkResult sl_hud_create_swapchain(sl_gpu *gpu, const VkSwapchainCreateInfoKHR *in
 /* Not locked. Afterwards the swapchain can be destroyed. */
 void sl_hud_forget_swapchain(sl_gpu *gpu, VkSwapchainKHR handle);
 
-/* Not locked. Draws on the images, and returns what is to be presented in the place of `info`,
- * which may live in the arena. */
-const VkPresentInfoKHR *sl_hud_draw(sl_arena *arena, sl_gpu *gpu, VkQueue queue,
-                                    const VkPresentInfoKHR *info);
+/* The commands that draw on a present's images. Without any, `receipt` is NULL. */
+typedef struct sl_hud_drawing {
+    struct sl_receipt *receipt;
+    const VkSemaphore *drawn;
+} sl_hud_drawing;
+
+/* Not locked. A drawing that has been recorded must be submitted. */
+sl_hud_drawing sl_hud_record(sl_arena *arena, sl_gpu *gpu, VkQueue queue,
+                             const VkPresentInfoKHR *info);
+
+/* Not locked. It takes over the present's semaphores, so it may block as the present would. Returns
+ * what is to be presented in the place of `info`, which may live in the arena. */
+const VkPresentInfoKHR *sl_hud_submit(sl_arena *arena, sl_hud_drawing drawing,
+                                      const VkPresentInfoKHR *info);
 
 /* The rest is locked. */
 

@@ -73,7 +73,8 @@ static row modelled_row(const sl_frame_text *text, const sl_frame_pass *pass, do
 static const char *shader_remark(const sl_frame_text *text, const sl_frame_shader *shader) {
     sl_arena *arena = text->arena;
     const sl_operations *each = &shader->per_invocation;
-    const char *name = sl_format(arena, "%s %.8s", sl_stage_names[shader->stage], shader->id);
+    const char *name =
+        sl_frame_cut(text, sl_frame_shader_name(text, shader), SL_FRAME_NAME_COLUMNS);
     return !shader->profile ? sl_format(arena, "%s: not counted", name)
            : !shader->invocations
                ? sl_format(arena, "%s: never ran", name)

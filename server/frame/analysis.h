@@ -44,6 +44,7 @@ typedef struct sl_analysis {
 } sl_analysis;
 
 /* The steps, in their order. */
+void sl_analysis_learn_pipelines(sl_analysis *analysis);
 void sl_analysis_trace_images(sl_analysis *analysis);
 void sl_analysis_list_resources(sl_analysis *analysis);
 void sl_analysis_list_passes(sl_analysis *analysis);

@@ -8,22 +8,6 @@ uint32_t *sl_analysis_no_rows(const sl_analysis *analysis, size_t count) {
     return rows;
 }
 
-static sl_pipeline_facts facts_of(const sl_analysis *analysis, size_t index) {
-    const sl_captured_pipeline *pipeline = &analysis->capture->pipelines.items[index];
-    sl_pipeline_facts facts = {
-        .name = pipeline->name ? pipeline->name : sl_format(analysis->arena, "pipeline %zu", index),
-        .sets = pipeline->known ? 0 : UINT64_MAX,
-    };
-    SL_EACH (stage, pipeline->stages) {
-        const sl_captured_shader *shader = &analysis->capture->shaders.items[stage->shader];
-        facts.fragment = shader->stage == SL_STAGE_FRAGMENT ? shader : facts.fragment;
-        SL_EACH (binding, shader->bindings) {
-            facts.sets |= UINT64_C(1) << (binding->set % 64);
-        }
-    }
-    return facts;
-}
-
 static void add_notes(sl_analysis *analysis, sl_strings notes) {
     SL_EACH (note, notes) {
         sl_strings_add(analysis->arena, &analysis->frame->notes, *note);
@@ -55,11 +39,7 @@ sl_frame sl_frame_compose(sl_arena *arena, const sl_frame_evidence *evidence) {
                             .evidence = evidence,
                             .capture = capture,
                             .frame = &frame};
-    analysis.pipelines =
-        SL_NEW_ARRAY(analysis.scratch, sl_pipeline_facts, capture->pipelines.count);
-    for (size_t i = 0; i < capture->pipelines.count; i++) {
-        analysis.pipelines[i] = facts_of(&analysis, i);
-    }
+    sl_analysis_learn_pipelines(&analysis);
     add_notes(&analysis, evidence->notes);
     add_notes(&analysis, capture->notes);
     if (evidence->metered) {

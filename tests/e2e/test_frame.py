@@ -9,6 +9,7 @@ import json
 import pytest
 
 from harness import BUILD, validation_ids
+from scenes import DRAW_APP, flat
 
 FRAME_APP = BUILD / "tests/apps/frame_app"
 WASTE_APP = BUILD / "tests/apps/waste_app"
@@ -136,3 +137,11 @@ def test_fifty_thousand_draws_are_all_there(user):
     leaves = [draw for draw in draws_of(frame) if draw.get("label") == "Plants"][3:]
     assert (frame["draw_count"], len(leaves)) == (50000, 50000 - 21)
     assert {(draw["vertices"], draw["vertices_shaded"]) for draw in leaves} == {(3, 3)}
+
+
+def test_what_the_app_has_not_named_goes_by_its_files_and_its_target(user):
+    module = user.compile("sky.frag", flat(10), "-g")
+    frame = record(user, DRAW_APP, "--fragment", module, "--frames", 8)
+    only, = frame["passes"]
+    assert (only["name"], only["title"]) == ("render pass 1", f"to {only['attachments'][0]['name']}")
+    assert "sky.frag)" in only["draws"][0]["pipeline"]

@@ -73,7 +73,7 @@ def test_every_section_has_the_frames_figures(user):
         f"{len(rocks)}", *(f"{sum(draw[count] for draw in rocks):,}"
                            for count in ("vertices", "vertices_shaded", "fragments"))]
     assert row(passes, "rocks")[1].startswith("~") and row(passes, "0 shadows")[2] == "2.00"
-    assert "fragment 33333333: ~50 ALU, ~10 EFU, ~5 tex each" in passes
+    assert "rock.frag: ~50 ALU, ~10 EFU, ~5 tex each" in passes
     assert row(passes, "3 exposure")[-2:] == ["4,096", "invocations"]
     assert row(text, "rock.frag")[-6:-3] == ["50", "10", "5"]
     assert "1 geometry → 2 lighting  albedo (sampled), depth (sampled)" in text
@@ -91,7 +91,7 @@ def test_what_could_not_be_had_is_never_zero(user):
     geometry = row(text[:text.index("\nShaders")], "1 geometry")
     assert geometry[2] == "?" and geometry[3].startswith("~")
     assert geometry[-2:] == ["?", f"{known:,}+?"]
-    assert row(text, "sun.frag")[1:6] == ["?"] * 5 and "44444444: not counted" in text
+    assert row(text, "sun.frag ")[1:6] == ["?"] * 5 and "sun.frag: not counted" in text
 
 
 def test_a_large_frame_stays_short_and_says_what_it_leaves_out(user):

@@ -166,3 +166,13 @@ def test_nothing_is_drawn_unless_it_is_asked_for(user, display):
     app.send("ping")
     app.wait_for("pong")
     wait_until(lambda: not changed_box(window_picture(display, 0, 380, 320)), "a plain window")
+
+
+def test_a_wait_that_the_panel_takes_over_from_the_present_is_still_a_wait(user, display):
+    """Mesa blocks in whichever call first waits for the picture's semaphore."""
+    user.start("run", "--hud", "--", "vkcube", "--width", 96, "--height", 96)
+    fragment, = user.shaders("fragment")
+    user.run("swap", fragment["id"], user.write("heavy.frag", HEAVY), "--wait")
+    with subscribe(user) as wire:
+        times = figures_where(wire, lambda figures: figures["limit"] == "gpu")["times"]
+    assert times["display_wait_ms"] + times["gpu_wait_ms"] > times["layer_ms"]

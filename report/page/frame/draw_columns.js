@@ -171,7 +171,7 @@ function drawColumns(scene) {
     {
       title: "lines",
       hint: "The shaders' line profiles. A pass has those of its dearest pipeline",
-      width: 4.8,
+      width: 5.5,
       isText: true,
       value: (row) => shadersOfRow(scene, row).at(-1)?.name ?? "",
       show: (row) => rowLinks(scene, row),

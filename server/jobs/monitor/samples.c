@@ -11,6 +11,7 @@ static const double share = 0.0075;
 
 /* In seconds. */
 static const double shortest_rest_of_passes = 1;
+static const double longest_rest_of_times = 20; /* so that one stall does not blank the panel */
 static const double order_patience = 1;
 static const double recent_time = 1.5; /* after which a sample is no longer joined by the next */
 static const double credit = 10; /* how far ahead of its share it samples when it has nothing */
@@ -53,7 +54,8 @@ static void take(sl_samples *samples, const sl_metered *metered, sl_arena *arena
     samples->taken_at = now;
     samples->fps = 0;
     samples->times_paid_at =
-        fmax(samples->times_paid_at, now) + take_times(samples, metered) / share;
+        fmin(fmax(samples->times_paid_at, now) + take_times(samples, metered) / share,
+             now + longest_rest_of_times);
     snprintf(samples->note, sizeof samples->note, "%s",
              metered->notes.count ? metered->notes.items[0] : "");
     const sl_metered_frame *passes = sl_metered_typical_passes(metered);
