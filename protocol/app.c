@@ -34,7 +34,7 @@ static SL_STRUCT(app_shader_type, sl_app_shader,
     SL_FIELD(sl_app_shader, edit),
     SL_FIELD(sl_app_shader, unsupported));
 
-SL_STRUCT(sl_inventory_type, sl_inventory,
+static SL_STRUCT(inventory_type, sl_inventory,
     SL_LIST_OF(sl_inventory, devices, &sl_device_type),
     SL_LIST_OF(sl_inventory, shaders, &app_shader_type));
 
@@ -87,7 +87,7 @@ SL_STRUCT(sl_replacement_type, sl_replacement,
     SL_FIELD_OF(sl_replacement, counters, &scratch_type),
     SL_FIELD_OF(sl_replacement, guard, &scratch_type));
 
-SL_STRUCT(sl_app_swap_type, sl_app_swap,
+static SL_STRUCT(app_swap_type, sl_app_swap,
     SL_REQUIRED(sl_app_swap, id),
     SL_REQUIRED_OF(sl_app_swap, replacement, &sl_replacement_type),
     SL_REQUIRED(sl_app_swap, label),
@@ -107,7 +107,7 @@ SL_STRUCT(sl_capture_order_type, sl_capture_order,
     SL_LIST(sl_capture_order, pauses),
     SL_FIELD(sl_capture_order, watch_frames));
 
-SL_STRUCT(sl_app_count_type, sl_app_count,
+static SL_STRUCT(app_count_type, sl_app_count,
     SL_REQUIRED(sl_app_count, job),
     SL_LIST(sl_app_count, shaders),
     SL_FIELD(sl_app_count, skip_frames),
@@ -146,7 +146,7 @@ static SL_STRUCT(pass_search_type, sl_pass_search,
     SL_FIELD(sl_pass_search, frames),
     SL_LIST(sl_pass_search, passes));
 
-SL_STRUCT(sl_app_counters_type, sl_app_counters,
+static SL_STRUCT(app_counters_type, sl_app_counters,
     SL_REQUIRED(sl_app_counters, job),
     SL_FIELD(sl_app_counters, frames),
     SL_FIELD(sl_app_counters, done),
@@ -193,20 +193,20 @@ static SL_STRUCT(pace_type, sl_pace,
     SL_FIELD(sl_pace, ended_at));
 /* clang-format on */
 
-const sl_method sl_method_app_shaders = {"app/shaders", NULL, &sl_inventory_type};
+const sl_method sl_method_app_shaders = {"app/shaders", NULL, &inventory_type};
 const sl_method sl_method_app_changed = {"app/changed", NULL, NULL};
 const sl_method sl_method_app_module = {"app/module", &shader_reference_type, &sl_app_module_type};
 const sl_method sl_method_app_uses = {"app/uses", &shader_reference_type, &uses_type};
-const sl_method sl_method_app_swap = {"app/swap", &sl_app_swap_type, &installed_type};
+const sl_method sl_method_app_swap = {"app/swap", &app_swap_type, &installed_type};
 const sl_method sl_method_app_revert = {"app/revert", &shader_reference_type, &installed_type};
 const sl_method sl_method_app_drawn = {"app/drawn", &shader_reference_type, NULL};
 const sl_method sl_method_app_guard = {"app/guard", &guard_trip_type, NULL};
-const sl_method sl_method_app_count = {"app/count", &sl_app_count_type, NULL};
+const sl_method sl_method_app_count = {"app/count", &app_count_type, NULL};
 const sl_method sl_method_app_stop = {"app/stop", &job_reference_type, NULL};
 const sl_method sl_method_app_release = {"app/release", &job_reference_type, NULL};
 const sl_method sl_method_app_instrument = {"app/instrument", &app_instrument_type,
                                             &sl_replacement_type};
-const sl_method sl_method_app_counters = {"app/counters", &sl_app_counters_type, NULL};
+const sl_method sl_method_app_counters = {"app/counters", &app_counters_type, NULL};
 const sl_method sl_method_app_time = {"app/time", &app_time_type, NULL};
 const sl_method sl_method_app_times = {"app/times", &app_times_type, NULL};
 const sl_method sl_method_app_pace = {"app/pace", NULL, &pace_type};

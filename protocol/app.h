@@ -315,8 +315,7 @@ typedef struct sl_pace {
 /* To the app: nothing -> sl_pace. */
 extern const sl_method sl_method_app_pace;
 
-extern const sl_type sl_device_type, sl_inventory_type, sl_app_module_type, sl_use_type,
-    sl_replacement_type, sl_app_swap_type, sl_app_count_type, sl_tally_type, sl_app_counters_type,
-    sl_capture_order_type;
+extern const sl_type sl_device_type, sl_app_module_type, sl_use_type, sl_replacement_type,
+    sl_tally_type, sl_capture_order_type;
 
 #endif

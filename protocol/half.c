@@ -38,7 +38,7 @@ static SL_STRUCT(request_type, sl_half_request,
     SL_FIELD(sl_half_request, untimed),
     SL_FIELD(sl_half_request, timed_frames));
 
-SL_STRUCT(sl_damage_type, sl_damage,
+static SL_STRUCT(damage_type, sl_damage,
     SL_FIELD(sl_damage, max),
     SL_FIELD(sl_damage, mean),
     SL_POINTER_TO(sl_damage, psnr, &sl_double_type),
@@ -76,9 +76,9 @@ static SL_STRUCT(gain_type, sl_half_gain,
 static SL_STRUCT(check_type, sl_half_check,
     SL_FIELD(sl_half_check, frames),
     SL_FIELD(sl_half_check, passed),
-    SL_FIELD_OF(sl_half_check, error, &sl_damage_type));
+    SL_FIELD_OF(sl_half_check, error, &damage_type));
 
-SL_STRUCT(sl_source_edit_type, sl_source_edit,
+static SL_STRUCT(source_edit_type, sl_source_edit,
     SL_REQUIRED(sl_source_edit, file),
     SL_REQUIRED(sl_source_edit, line),
     SL_REQUIRED(sl_source_edit, column),
@@ -89,10 +89,10 @@ SL_STRUCT(sl_half_patch_type, sl_half_patch,
     SL_FIELD(sl_half_patch, diff),
     SL_FIELD(sl_half_patch, directory),
     SL_FIELD(sl_half_patch, refusal),
-    SL_LIST_OF(sl_half_patch, edits, &sl_source_edit_type),
+    SL_LIST_OF(sl_half_patch, edits, &source_edit_type),
     SL_FIELD(sl_half_patch, declarations),
     SL_FIELD(sl_half_patch, lines_cost),
-    SL_FIELD_OF(sl_half_patch, lines_error, &sl_damage_type));
+    SL_FIELD_OF(sl_half_patch, lines_error, &damage_type));
 
 SL_STRUCT(sl_difference_image_type, sl_difference_image,
     SL_FIELD(sl_difference_image, png),
@@ -117,7 +117,7 @@ SL_STRUCT(sl_half_type, sl_half,
     SL_LIST_OF(sl_half, gains, &gain_type),
     SL_FIELD(sl_half, max_error),
     SL_FIELD(sl_half, within_budget),
-    SL_FIELD_OF(sl_half, error, &sl_damage_type),
+    SL_FIELD_OF(sl_half, error, &damage_type),
     SL_FIELD(sl_half, searched),
     SL_FIELD(sl_half, trials),
     SL_POINTER_TO(sl_half, check, &check_type),

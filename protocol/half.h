@@ -217,7 +217,6 @@ extern const sl_method sl_method_half_launch;
 extern const sl_method sl_method_half_ended;
 
 extern const char *const sl_verdict_names[];
-extern const sl_type sl_source_edit_type, sl_half_patch_type, sl_difference_image_type,
-    sl_damage_type, sl_half_type;
+extern const sl_type sl_half_patch_type, sl_difference_image_type, sl_half_type;
 
 #endif

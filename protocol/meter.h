@@ -115,6 +115,10 @@ typedef struct sl_metered {
     sl_strings notes; /* for the user: what is missing, and why */
 } sl_metered;
 
+/* Leaves out, with a note, each frame with a time below 0 or beyond a day. The reports add up and
+ * scale the rest without looking. */
+void sl_metered_drop_impossible(sl_arena *arena, sl_metered *metered);
+
 /* The median of each time, over the frames without passes if there are any. `drained` holds if it
  * does in nine frames of ten, and in two at least. All is zero without frames. */
 sl_frame_times sl_metered_typical(const sl_metered *metered);
@@ -144,7 +148,6 @@ typedef struct sl_app_metered {
 /* From the app, a notification: sl_app_metered. */
 extern const sl_method sl_method_app_metered;
 
-extern const sl_type sl_limit_type, sl_frame_times_type, sl_host_span_type, sl_queue_span_type,
-    sl_metered_frame_type, sl_metered_type;
+extern const sl_type sl_limit_type, sl_frame_times_type, sl_metered_type;
 
 #endif

@@ -11,7 +11,7 @@ static SL_STRUCT(shader_estimate_type, sl_shader_estimate,
     SL_FIELD_OF(sl_shader_estimate, stage, &sl_stage_type),
     SL_FIELD(sl_shader_estimate, estimated_ms));
 
-SL_STRUCT(sl_figures_type, sl_figures,
+static SL_STRUCT(figures_type, sl_figures,
     SL_FIELD(sl_figures, app),
     SL_FIELD(sl_figures, pid),
     SL_FIELD_OF(sl_figures, state, &state_type),
@@ -28,10 +28,10 @@ static SL_STRUCT(request_type, sl_monitor_request,
 
 static SL_STRUCT(update_type, sl_monitor_update,
     SL_FIELD(sl_monitor_update, id),
-    SL_FIELD_OF(sl_monitor_update, figures, &sl_figures_type));
+    SL_FIELD_OF(sl_monitor_update, figures, &figures_type));
 /* clang-format on */
 
 const sl_method sl_method_monitor = {"monitor", &request_type, NULL};
 const sl_method sl_method_monitor_update = {"monitor/update", &update_type, NULL};
 const sl_method sl_method_app_hud = {"app/hud", NULL, NULL};
-const sl_method sl_method_app_figures = {"app/figures", &sl_figures_type, NULL};
+const sl_method sl_method_app_figures = {"app/figures", &figures_type, NULL};

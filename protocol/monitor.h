@@ -61,6 +61,4 @@ extern const sl_method sl_method_app_hud;
 /* To the app, a notification: sl_figures. */
 extern const sl_method sl_method_app_figures;
 
-extern const sl_type sl_figures_type;
-
 #endif

@@ -37,7 +37,7 @@ static SL_STRUCT(finished_type, sl_player_finished,
     SL_FIELD(sl_player_finished, message),
     SL_FIELD(sl_player_finished, frames));
 
-SL_STRUCT(sl_player_device_type, sl_player_device,
+static SL_STRUCT(player_device_type, sl_player_device,
     SL_REQUIRED(sl_player_device, name),
     SL_REQUIRED(sl_player_device, driver),
     SL_REQUIRED(sl_player_device, version),
@@ -45,7 +45,7 @@ SL_STRUCT(sl_player_device_type, sl_player_device,
     SL_FIELD(sl_player_device, software));
 
 static SL_STRUCT(devices_type, sl_player_devices,
-    SL_LIST_OF(sl_player_devices, devices, &sl_player_device_type));
+    SL_LIST_OF(sl_player_devices, devices, &player_device_type));
 
 static SL_STRUCT(statistics_type, sl_player_statistics,
     SL_REQUIRED_OF(sl_player_statistics, shader, &sl_shader_type),

@@ -90,6 +90,6 @@ typedef struct sl_player_statistics {
  * SL_ERROR_NOT_FOUND if no driver gives statistics. */
 extern const sl_method sl_method_player_statistics;
 
-extern const sl_type sl_player_input_type, sl_player_device_type, sl_player_load_type;
+extern const sl_type sl_player_input_type, sl_player_load_type;
 
 #endif

@@ -46,14 +46,7 @@ sl_time_change sl_time_compare(sl_duration before, sl_duration after, bool inter
     TIME_FIELD(owner, median_ms), TIME_FIELD(owner, low_ms), TIME_FIELD(owner, high_ms),           \
     TIME_FIELD(owner, min_ms), TIME_FIELD(owner, frames)
 
-SL_STRUCT(sl_duration_type, sl_duration,
-    SL_FIELD(sl_duration, median_ms),
-    SL_FIELD(sl_duration, low_ms),
-    SL_FIELD(sl_duration, high_ms),
-    SL_FIELD(sl_duration, min_ms),
-    SL_FIELD(sl_duration, frames));
-
-SL_STRUCT(sl_time_change_type, sl_time_change,
+static SL_STRUCT(time_change_type, sl_time_change,
     TIME_FIELDS(sl_time_change),
     SL_FIELD(sl_time_change, edited),
     SL_FIELD(sl_time_change, interleaved),
@@ -72,8 +65,8 @@ SL_STRUCT(sl_pass_time_type, sl_pass_time,
     SL_FIELD(sl_pass_time, device),
     SL_FIELD(sl_pass_time, guarded),
     SL_LIST_OF(sl_pass_time, passes, &named_time_type),
-    SL_POINTER_TO(sl_pass_time, before, &sl_time_change_type),
-    SL_POINTER_TO(sl_pass_time, original, &sl_time_change_type));
+    SL_POINTER_TO(sl_pass_time, before, &time_change_type),
+    SL_POINTER_TO(sl_pass_time, original, &time_change_type));
 
 SL_STRUCT(sl_shader_time_type, sl_shader_time,
     SL_REQUIRED(sl_shader_time, id),

@@ -59,6 +59,6 @@ sl_duration sl_duration_of(sl_milliseconds frames);
 
 sl_time_change sl_time_compare(sl_duration before, sl_duration after, bool interleaved);
 
-extern const sl_type sl_duration_type, sl_time_change_type, sl_pass_time_type, sl_shader_time_type;
+extern const sl_type sl_pass_time_type, sl_shader_time_type;
 
 #endif

@@ -78,5 +78,6 @@ const sl_metered *sl_metering_finish(sl_metering *metering, double enough, doubl
     if (app->metering == metering) {
         app->metering = NULL;
     }
+    sl_metered_drop_impossible(metering->arena, &metering->metered);
     return &metering->metered;
 }

@@ -71,6 +71,7 @@ void check_app_frame(sl_arena *arena, const sl_message *message, uint64_t random
     sl_frame_work work = {.app = "app", .capture = &captured.frame};
     const cJSON *times = member(message->params, "metered");
     if (sl_json_decode(arena, &sl_metered_type, times, &metered, &error)) {
+        sl_metered_drop_impossible(arena, &metered);
         work.metered = &metered;
         const sl_metered_frame *typical = sl_metered_typical_passes(&metered);
         if (typical) {

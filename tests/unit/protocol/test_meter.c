@@ -56,11 +56,29 @@ static void the_typical_frame_is_one_that_was_left_alone(void **state) {
     assert_true(typical.frame_ms == 90 && !typical.drained); /* once is no habit */
 }
 
+static void a_frame_with_a_time_that_cannot_be_is_left_out(void **state) {
+    sl_metered_frame frames[] = {
+        {.number = 1, .times.cpu_ms = -1},
+        {.number = 2, .times.frame_ms = 3600e3, .batches = {&(sl_queue_span){"q", -5, 5}, 1, 0}},
+        {.number = 3, .times.gpu_wait_ms = 9e15},
+        {.number = 4, .batches = {&(sl_queue_span){"q", -1e13, 5}, 1, 0}},
+        {.number = 5, .passes = {&(sl_metered_pass){.end_ms = 1e13}, 1, 0}},
+        {.number = 6, .spans = {&(sl_host_span){.end_ms = 1e13}, 1, 0}},
+    };
+    sl_metered metered = {.frames = {frames, SL_COUNT(frames), 0}};
+    sl_metered_drop_impossible(*state, &metered);
+    assert_int_equal(metered.frames.count, 1);
+    assert_int_equal(metered.frames.items[0].number, 2);
+    REQUIRE(metered.notes.count == 1, "%zu notes", metered.notes.count);
+    assert_contains(metered.notes.items[0], "left out 5 of the timed frames");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(whoever_is_busy_limits_wherever_the_app_waits),
         TEST(of_two_that_take_turns_the_longer_limits),
         TEST(the_typical_frame_is_one_that_was_left_alone),
+        TEST(a_frame_with_a_time_that_cannot_be_is_left_out),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
