@@ -53,10 +53,10 @@ bool sl_binary_check(sl_spirv spirv, sl_error *error) {
         return SL_FAIL(error, SL_ERROR_LIMIT, "the module is larger than the limit of %d MiB",
                        SL_MODULE_SIZE_LIMIT >> 20);
     }
-    if (spirv.words[SL_HEADER_BOUND] > SL_BOUND_LIMIT) {
+    if (spirv.words[SL_HEADER_BOUND] > SL_ID_LIMIT) {
         return SL_FAIL(error, SL_ERROR_SPIRV,
                        "invalid SPIR-V: an id bound of %u is over the limit of %d",
-                       spirv.words[SL_HEADER_BOUND], SL_BOUND_LIMIT);
+                       spirv.words[SL_HEADER_BOUND], SL_ID_LIMIT);
     }
     size_t end = SL_HEADER_WORDS;
     SL_EACH_OP (op, spirv) {
@@ -83,51 +83,4 @@ bool sl_binary_entry(const sl_shader *shader, sl_op *entry, sl_error *error) {
     }
     return SL_FAIL(error, SL_ERROR_NOT_FOUND, "the module has no %s entry point named '%s'",
                    sl_stage_names[shader->stage], shader->entry ? shader->entry : "");
-}
-
-sl_writer sl_write_header(sl_arena *arena, sl_spirv spirv) {
-    size_t capacity = spirv.count + spirv.count / 2;
-    sl_writer writer = {arena, {SL_NEW_ARRAY(arena, uint32_t, capacity), 0, capacity}};
-    sl_write_words(&writer, spirv.words, SL_HEADER_WORDS);
-    return writer;
-}
-
-void sl_write_words(sl_writer *writer, const uint32_t *words, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        SL_PUSH(writer->arena, &writer->words, words[i]);
-    }
-}
-
-void sl_write_string(sl_writer *writer, const char *string, size_t size) {
-    for (size_t i = 0; i <= size; i += sizeof(uint32_t)) {
-        uint32_t word = 0;
-        memcpy(&word, string + i, SL_MIN(size - i, sizeof(word)));
-        sl_write_words(writer, &word, 1);
-    }
-}
-
-size_t sl_write_begin(sl_writer *writer, SpvOp code) {
-    sl_write_words(writer, &(uint32_t){code}, 1);
-    return writer->words.count - 1;
-}
-
-void sl_write_end(sl_writer *writer, size_t start) {
-    writer->words.items[start] |= (uint32_t)(writer->words.count - start) << SpvWordCountShift;
-}
-
-void sl_write_op(sl_writer *writer, SpvOp code, const uint32_t *operands, size_t count) {
-    size_t start = sl_write_begin(writer, code);
-    sl_write_words(writer, operands, count);
-    sl_write_end(writer, start);
-}
-
-void sl_write_name(sl_writer *writer, sl_op op, const char *name) {
-    size_t start = sl_write_begin(writer, op.code);
-    sl_write_words(writer, op.words + 1, op.code == SpvOpName ? 1 : 2);
-    sl_write_string(writer, name, strlen(name));
-    sl_write_end(writer, start);
-}
-
-sl_spirv sl_written(const sl_writer *writer) {
-    return (sl_spirv){writer->words.items, writer->words.count};
 }

@@ -1,25 +1,12 @@
-/* Reading and writing the words of a SPIR-V module, for the files of this folder. */
+/* Reading the words of a SPIR-V module in place. */
 #ifndef SL_COMPILER_BINARY_H
 #define SL_COMPILER_BINARY_H
 
 #include "base/error.h"
 #include "base/shader.h"
+#include "base/spirv_format.h"
 
 #include <spirv/unified1/spirv.h>
-
-enum {
-    SL_HEADER_VERSION = 1,
-    SL_HEADER_GENERATOR = 2,
-    SL_HEADER_BOUND = 3,
-    SL_HEADER_WORDS = 5,
-};
-
-enum {
-    SL_MODULE_SIZE_LIMIT = 64 << 20, /* bytes, as for a file */
-    SL_BOUND_LIMIT = 4194303,        /* SPIR-V's own, which bounds every table that is by id */
-};
-
-#define SL_SPIRV_1(minor) (0x00010000u | (uint32_t)(minor) << 8)
 
 /* An instruction, in place. */
 typedef struct sl_op {
@@ -55,31 +42,5 @@ bool sl_binary_check(sl_spirv spirv, sl_error *error);
 
 /* The OpEntryPoint of a shader. Fails as sl_binary_check does, or with SL_ERROR_NOT_FOUND. */
 bool sl_binary_entry(const sl_shader *shader, sl_op *entry, sl_error *error);
-
-typedef struct sl_writer {
-    sl_arena *arena;
-    sl_numbers words;
-} sl_writer;
-
-/* Starts a module with the header of another. */
-sl_writer sl_write_header(sl_arena *arena, sl_spirv spirv);
-
-void sl_write_words(sl_writer *writer, const uint32_t *words, size_t count);
-void sl_write_string(sl_writer *writer, const char *string, size_t size);
-
-/* An instruction's operands go between these two; the second takes what the first gave. */
-size_t sl_write_begin(sl_writer *writer, SpvOp code);
-void sl_write_end(sl_writer *writer, size_t start);
-
-void sl_write_op(sl_writer *writer, SpvOp code, const uint32_t *operands, size_t count);
-
-/* An OpName or OpMemberName again, with another name. */
-void sl_write_name(sl_writer *writer, sl_op op, const char *name);
-
-#define SL_WRITE(writer, code, ...)                                                                \
-    sl_write_op((writer), (code), (const uint32_t[]){__VA_ARGS__},                                 \
-                SL_COUNT(((const uint32_t[]){__VA_ARGS__})))
-
-sl_spirv sl_written(const sl_writer *writer);
 
 #endif

@@ -100,7 +100,8 @@ bool sl_compile(sl_arena *arena, const sl_compile_request *request, sl_compilati
     *result = (sl_compilation){0};
     const sl_compile_options *options = &request->options;
     uint32_t version = options->spirv_version;
-    if (version && (version < SL_SPIRV_1(0) || version > SL_SPIRV_1(6) || version & 0xFF)) {
+    if (version &&
+        (version < SL_SPIRV_VERSION(1, 0) || version > SL_SPIRV_VERSION(1, 6) || version & 0xFF)) {
         return SL_FAIL(error, SL_ERROR_USAGE, "cannot compile to SPIR-V %u.%u", version >> 16,
                        version >> 8 & 0xFF);
     }
@@ -129,7 +130,7 @@ bool sl_compiler_warm(void) {
             .string_count = 1,
             .stage = SL_STAGE_FRAGMENT,
             .entry = "main",
-            .spirv_version = SL_SPIRV_1(0),
+            .spirv_version = SL_SPIRV_VERSION(1, 0),
         };
         sl_arena *arena = sl_arena_create();
         sl_spirv spirv;

@@ -4,8 +4,9 @@ enum {
     FIELD_LIMIT = 1 << 14,
 };
 
-static sl_field with_dimension(sl_arena *arena, sl_field field, uint32_t length, uint32_t stride) {
-    sl_field inner = {.name = field.name, .offset = field.offset, .end = field.end};
+static sl_block_field with_dimension(sl_arena *arena, sl_block_field field, uint32_t length,
+                                     uint32_t stride) {
+    sl_block_field inner = {.name = field.name, .offset = field.offset, .end = field.end};
     SL_EACH (dimension, field.dimensions) {
         SL_PUSH(arena, &inner.dimensions, *dimension);
     }
@@ -15,7 +16,8 @@ static sl_field with_dimension(sl_arena *arena, sl_field field, uint32_t length,
 }
 
 /* `field.end` holds what the arrays around it add to its extent. */
-static void add_fields(sl_arena *arena, const sl_data_type *type, sl_field field, sl_fields *out) {
+static void add_fields(sl_arena *arena, const sl_data_type *type, sl_block_field field,
+                       sl_flat_block *out) {
     if (out->count > FIELD_LIMIT) {
         return;
     }
@@ -24,7 +26,7 @@ static void add_fields(sl_arena *arena, const sl_data_type *type, sl_field field
                    out);
     } else if (type->kind == SL_DATA_STRUCT) {
         SL_EACH (member, type->members) {
-            sl_field inner = field;
+            sl_block_field inner = field;
             bool is_inner = *field.name && *member->name;
             inner.name =
                 is_inner ? sl_format(arena, "%s.%s", field.name, member->name) : member->name;
@@ -44,17 +46,17 @@ static void add_fields(sl_arena *arena, const sl_data_type *type, sl_field field
     }
 }
 
-bool sl_block_fields(sl_arena *arena, const sl_data_type *block, sl_fields *fields,
-                     sl_error *error) {
-    *fields = (sl_fields){0};
+bool sl_block_flatten(sl_arena *arena, const sl_data_type *block, sl_flat_block *fields,
+                      sl_error *error) {
+    *fields = (sl_flat_block){0};
     if (block) {
-        add_fields(arena, block, (sl_field){.name = ""}, fields);
+        add_fields(arena, block, (sl_block_field){.name = ""}, fields);
     }
     return fields->count <= FIELD_LIMIT ||
            SL_FAIL(error, SL_ERROR_LIMIT, "a block has more than %d members", FIELD_LIMIT);
 }
 
-const char *sl_field_describe(sl_arena *arena, const sl_field *field) {
+const char *sl_block_field_describe(sl_arena *arena, const sl_block_field *field) {
     const sl_data_type *type = field->type;
     bool is_matrix = type->columns > 1;
     sl_text text = {.arena = arena};

@@ -1,22 +1,12 @@
 #include "compiler/validate.h"
 
-#include "compiler/binary.h"
 #include "compiler/spirv_tools.h"
+#include "compiler/writer.h"
 
 #include <string.h>
 
 #define FAULT_PREFIX "invalid SPIR-V: "
 #define DEBUG_SET "NonSemantic.Shader.DebugInfo"
-#define EXTENDED_WITH_FORWARD_REFERENCES 4433 /* an opcode that older headers lack */
-
-/* From the registry of tools, spir-v.xml. */
-enum {
-    TOOL_GLSLANG = 8,
-    TOOL_SHADERC = 13,
-    TOOL_DXC = 14,
-    TOOL_SLANG = 40,
-    SOURCE_LANGUAGE_SLANG = 11,
-};
 
 static const sl_validate_options any_device = {
     .scalar_block_layout = true,
@@ -27,26 +17,6 @@ static const sl_validate_options any_device = {
 
 uint32_t sl_spirv_version(sl_spirv spirv) {
     return spirv.count >= SL_HEADER_WORDS ? spirv.words[SL_HEADER_VERSION] : 0;
-}
-
-sl_generator sl_spirv_generator(sl_spirv spirv) {
-    switch (spirv.count >= SL_HEADER_WORDS ? spirv.words[SL_HEADER_GENERATOR] >> 16 : 0) {
-    case TOOL_GLSLANG:
-    case TOOL_SHADERC:
-        return SL_GENERATOR_GLSLANG;
-    case TOOL_DXC:
-        return SL_GENERATOR_DXC;
-    case TOOL_SLANG:
-        return SL_GENERATOR_SLANG;
-    default:
-        break;
-    }
-    SL_EACH_OP (op, spirv) {
-        if (op.code == SpvOpSource && sl_op_word(op, 1) == SOURCE_LANGUAGE_SLANG) {
-            return SL_GENERATOR_SLANG;
-        }
-    }
-    return SL_GENERATOR_OTHER;
 }
 
 sl_spirv sl_spirv_portable(sl_arena *arena, sl_spirv spirv) {
@@ -62,16 +32,17 @@ sl_spirv sl_spirv_portable(sl_arena *arena, sl_spirv spirv) {
 
 static spv_target_env choose_environment(uint32_t vulkan_version, uint32_t spirv_version) {
     uint32_t minor = vulkan_version >> 12 & 0x3FF;
-    if (minor >= 3 || spirv_version >= SL_SPIRV_1(6)) {
+    if (minor >= 3 || spirv_version >= SL_SPIRV_VERSION(1, 6)) {
         return SPV_ENV_VULKAN_1_3;
     }
-    if (minor == 2 || spirv_version == SL_SPIRV_1(5)) {
+    if (minor == 2 || spirv_version == SL_SPIRV_VERSION(1, 5)) {
         return SPV_ENV_VULKAN_1_2;
     }
-    if (spirv_version == SL_SPIRV_1(4)) {
+    if (spirv_version == SL_SPIRV_VERSION(1, 4)) {
         return SPV_ENV_VULKAN_1_1_SPIRV_1_4;
     }
-    return minor == 1 || spirv_version > SL_SPIRV_1(0) ? SPV_ENV_VULKAN_1_1 : SPV_ENV_VULKAN_1_0;
+    return minor == 1 || spirv_version > SL_SPIRV_VERSION(1, 0) ? SPV_ENV_VULKAN_1_1
+                                                                : SPV_ENV_VULKAN_1_0;
 }
 
 static spv_validator_options create_settings(const sl_validate_options *options, bool with_names) {
@@ -124,12 +95,12 @@ static sl_spirv without_debug_info(sl_arena *arena, sl_spirv spirv) {
         if (op.code == SpvOpExtInstImport && sl_starts_with(sl_op_string(op, 2), DEBUG_SET)) {
             set = sl_op_word(op, 1);
         }
-        bool is_extended = op.code == SpvOpExtInst || op.code == EXTENDED_WITH_FORWARD_REFERENCES;
+        bool is_extended = op.code == SpvOpExtInst || op.code == SL_OP_EXT_INST_WITH_FORWARD_REFS;
         if (!is_extended || sl_op_word(op, 3) != set) {
             sl_write_words(&writer, op.words, op.count);
         }
     }
-    return (sl_spirv){writer.words.items, writer.words.count};
+    return sl_written(&writer);
 }
 
 /* Each release of the validator finds more faults in the debug information of older compilers,

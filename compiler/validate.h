@@ -22,16 +22,6 @@ bool sl_validate(sl_spirv spirv, const sl_validate_options *options, sl_error *e
  * Gives the module with that operand set to Unknown: a copy, or `spirv` if nothing changes. */
 sl_spirv sl_spirv_portable(sl_arena *arena, sl_spirv spirv);
 
-typedef enum sl_generator {
-    SL_GENERATOR_OTHER,
-    SL_GENERATOR_GLSLANG, /* also through shaderc */
-    SL_GENERATOR_DXC,
-    SL_GENERATOR_SLANG,
-} sl_generator;
-
-/* The tool that built a module. */
-sl_generator sl_spirv_generator(sl_spirv spirv);
-
 /* As in the module's header, 0x00010300 for 1.3; 0 if it has no header. */
 uint32_t sl_spirv_version(sl_spirv spirv);
 

@@ -168,7 +168,8 @@ sl_shader sl_draft_finish(sl_draft *module, sl_stage stage) {
     sl_draft_append(module, &entry, module->interface.items, module->interface.count);
 
     sl_numbers words = {0};
-    sl_draft_append(module, &words, SL_WORDS(SpvMagicNumber, SL_SPIRV_1(3), 0, module->bound, 0));
+    sl_draft_append(module, &words,
+                    SL_WORDS(SpvMagicNumber, SL_SPIRV_VERSION(1, 3), 0, module->bound, 0));
     sl_draft_emit(module, &words, SpvOpCapability, SL_WORDS(SpvCapabilityShader));
     sl_draft_append(module, &words, module->capabilities.items, module->capabilities.count);
     sl_draft_emit(module, &words, SpvOpMemoryModel,

@@ -157,7 +157,7 @@ bool sl_features_choose(sl_arena *arena, VkPhysicalDevice physical, const sl_sha
                         const sl_reflection *reflection, sl_features *features, sl_error *error) {
     *features = (sl_features){.core = query_core(arena, physical)};
     chooser choice = {arena, physical, sl_device_extensions(arena, physical), features};
-    if (shader->spirv.words[SL_HEADER_VERSION] > SL_SPIRV_1(5) &&
+    if (shader->spirv.words[SL_HEADER_VERSION] > SL_SPIRV_VERSION(1, 5) &&
         features->core->properties.properties.apiVersion < VK_API_VERSION_1_3) {
         return lacks(&choice, "Vulkan 1.3", "", error);
     }

@@ -7,6 +7,8 @@
  * computes. */
 #include "compiler/decompile/readable.h"
 
+#include "compiler/writer.h"
+
 #include <fnmatch.h>
 
 enum {

@@ -30,6 +30,10 @@ typedef struct sl_fitting {
 /* The nearest partner after (step 1) or before (step -1) the edit's stage, or NULL. */
 const sl_fit_neighbour *sl_fit_adjacent(const sl_fitting *check, int step);
 
+/* `*is_larger` tells whether the block has a new member beyond the end of the original. */
+bool sl_fit_members(sl_fitting *check, const char *label, const sl_data_type *block,
+                    const sl_data_type *original_block, bool *is_larger);
+
 bool sl_fit_resources(sl_fitting *check);
 bool sl_fit_varyings(sl_fitting *check);
 bool sl_fit_modes(sl_fitting *check);

@@ -119,7 +119,7 @@ static bool mark_arguments(sl_reflect_module *module, sl_op call) {
     sl_op op = sl_reflect_definition(module, sl_op_word(call, 3));
     bool changed = false;
     for (uint32_t argument = 4; op.count && op.code != SpvOpLabel && argument < call.count;) {
-        op = sl_op_at(spirv, (size_t)(op.words - spirv.words) + op.count);
+        op = sl_op_next(spirv, op);
         if (op.code == SpvOpFunctionParameter) {
             changed |= mark(module, call, argument++, result_accesses(module, op));
         }

@@ -1,7 +1,7 @@
 /* Replaces the numbered names in glslang's module with one OpString and one OpSource per file. */
 #include "compiler/source/unit.h"
 
-#include "compiler/binary.h"
+#include "compiler/writer.h"
 
 #include <string.h>
 

@@ -5,7 +5,7 @@
 #include "compiler/validate.h"
 
 bool sl_unit_preprocess(sl_unit *unit, sl_tokens *tokens, sl_error *error) {
-    sl_glslang_job job = sl_unit_start(unit, SL_SPIRV_1(6));
+    sl_glslang_job job = sl_unit_start(unit, SL_SPIRV_VERSION(1, 6));
     const char *text;
     const char *log;
     if (!sl_glslang_preprocess(unit->arena, &job, &text, &log)) {
@@ -44,15 +44,15 @@ bool sl_unit_build(sl_unit *unit, sl_error *error) {
     static const char *const needs_newer[] = {"requires SPIR-V", "SPIR-V version", "SPIR-V 1.",
                                               NULL};
     uint32_t wanted = unit->request->options.spirv_version;
-    uint32_t version = wanted ? wanted : SL_SPIRV_1(0);
+    uint32_t version = wanted ? wanted : SL_SPIRV_VERSION(1, 0);
     sl_error failure;
     while (!build_for(unit, version, &failure)) {
-        if (wanted || version == SL_SPIRV_1(6) || !sl_unit_complains(unit, needs_newer)) {
+        if (wanted || version == SL_SPIRV_VERSION(1, 6) || !sl_unit_complains(unit, needs_newer)) {
             *error = failure;
             return false;
         }
         /* No Vulkan version stops at 1.1 or 1.2. */
-        version = version == SL_SPIRV_1(0) ? SL_SPIRV_1(3) : version + 0x100;
+        version = version == SL_SPIRV_VERSION(1, 0) ? SL_SPIRV_VERSION(1, 3) : version + 0x100;
     }
     return true;
 }

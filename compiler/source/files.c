@@ -1,4 +1,4 @@
-/* The files of a unit: finding, reading and mending them. */
+/* The files of a unit: finding them, and handing them to glslang. */
 #include "compiler/source/unit.h"
 
 #include "base/path.h"
@@ -11,42 +11,6 @@ enum {
     INCLUSION_SIZE = 256,
 };
 
-void sl_unit_blank(sl_unit_file *file, size_t first, size_t end) {
-    for (size_t i = first; i < end && i < file->tokens.count; i++) {
-        const sl_token *token = &file->tokens.items[i];
-        memset(file->mended + (token->start - file->mended), ' ', token->length);
-    }
-}
-
-/* Text pasted from a web page has no-break spaces, and joined files have byte-order marks. */
-static void blank_invisible_characters(char *text) {
-    static const char *const invisible[] = {"\xC2\xA0", "\xEF\xBB\xBF", "\xE2\x80\x8B",
-                                            "\xE3\x80\x80", "\f"};
-    for (char *line = text; *line; line += strcspn(line, "\n"), line += *line == '\n') {
-        /* What follows a quote may be a path. */
-        size_t length = strcspn(line, "\"\n");
-        for (size_t i = 0; i < SL_COUNT(invisible); i++) {
-            size_t size = strlen(invisible[i]);
-            for (char *found = line;
-                 (found = memmem(found, (size_t)(line + length - found), invisible[i], size));) {
-                memset(found, ' ', size);
-            }
-        }
-    }
-}
-
-/* glslang lacks #pragma once. #line goes because a report shows the file as it is. */
-static void blank_directives(sl_unit_file *file) {
-    for (size_t i = 0; i < file->tokens.count; i++) {
-        bool once = sl_token_is_directive(file->tokens, i, "pragma") &&
-                    sl_token_is(file->tokens, i + 2, "once");
-        if (once || sl_token_is_directive(file->tokens, i, "line")) {
-            sl_unit_blank(file, i, sl_directive_end(file->tokens, i));
-        }
-        file->once |= once;
-    }
-}
-
 bool sl_unit_add(sl_unit *unit, const char *path, sl_bytes contents, sl_error *error) {
     sl_unit_file file = {.path = path};
     bool decoded = sl_source_decode(unit->arena, path, contents, &file.text, error);
@@ -54,14 +18,7 @@ bool sl_unit_add(sl_unit *unit, const char *path, sl_bytes contents, sl_error *e
     if (!decoded) {
         return false;
     }
-    file.mended = sl_string_copy(unit->arena, file.text);
-    blank_invisible_characters(file.mended);
-    file.tokens = sl_tokens_scan(unit->arena, file.mended);
-    if (strstr(file.mended, "[[")) {
-        file.mended = sl_push_constants_mend(unit->arena, file.mended, file.tokens);
-        file.tokens = sl_tokens_scan(unit->arena, file.mended);
-    }
-    blank_directives(&file);
+    sl_unit_mend(unit->arena, &file);
     SL_PUSH(unit->arena, &unit->files, file);
     sl_index_add(unit->arena, &unit->paths, path);
     return true;

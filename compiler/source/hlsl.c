@@ -109,7 +109,7 @@ static bool find_entry(sl_unit *unit, sl_tokens tokens, sl_definitions functions
 
 /* A syntax error can hide the entry point from find_entry, and is then the thing to report. */
 static void prefer_syntax_error(sl_unit *unit, sl_error *error) {
-    sl_glslang_job job = sl_unit_start(unit, SL_SPIRV_1(6));
+    sl_glslang_job job = sl_unit_start(unit, SL_SPIRV_VERSION(1, 6));
     sl_spirv spirv;
     const char *log;
     sl_glslang_compile(unit->arena, &job, &spirv, &log);

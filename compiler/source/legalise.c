@@ -3,8 +3,8 @@
  * which inputs of a vertex or fragment shader are dead. */
 #include "compiler/source/unit.h"
 
-#include "compiler/binary.h"
 #include "compiler/validate.h"
+#include "compiler/writer.h"
 
 /* HLSL lets variables hold textures and samplers. Vulkan does not, though the validator does. */
 static bool keeps_handles_in_variables(sl_arena *arena, sl_spirv spirv) {

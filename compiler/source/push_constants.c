@@ -6,7 +6,7 @@
  * that, and the block around the struct is taken off again in the module. */
 #include "compiler/source/unit.h"
 
-#include "compiler/binary.h"
+#include "compiler/writer.h"
 
 #define WRAPPER_NAME "shadeline_push_constants"
 

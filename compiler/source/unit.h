@@ -56,14 +56,19 @@ typedef struct sl_unit {
 /* Adds a file to the unit and to its result. */
 bool sl_unit_add(sl_unit *unit, const char *path, sl_bytes contents, sl_error *error);
 
-/* Overwrites tokens of a file with spaces. */
-void sl_unit_blank(sl_unit_file *file, size_t first, size_t end);
-
 /* The job for one run of glslang over the unit as it is now. */
 sl_glslang_job sl_unit_start(sl_unit *unit, uint32_t spirv_version);
 
 /* Reads a numbered name, and gives what follows it; NULL if the text starts with none. */
 const char *sl_unit_parse_name(const sl_unit *unit, const char *text, size_t *number);
+
+/* mend.c */
+
+/* Fills in the members that follow from the text. */
+void sl_unit_mend(sl_arena *arena, sl_unit_file *file);
+
+/* Overwrites tokens of a file with spaces. */
+void sl_unit_blank(sl_unit_file *file, size_t first, size_t end);
 
 /* diagnose.c */
 
@@ -105,12 +110,16 @@ sl_spirv sl_push_constants_unwrap(sl_arena *arena, sl_spirv spirv);
 /* legalise.c: makes glslang's module of an HLSL unit legal for Vulkan, and validates it. */
 bool sl_hlsl_legalise(sl_arena *arena, sl_stage stage, sl_spirv *spirv, sl_error *error);
 
-/* shadertoy.c */
+/* shadertoy_passes.c */
 
 /* Refuses an export or a pass of a shader with several, as far as the main file's text shows. */
 bool sl_shadertoy_check(sl_unit *unit, sl_error *error);
 
-/* `tokens` and `definitions` are those of the preprocessed unit, which has no main. */
+/* The same, as far as the preprocessed unit shows. */
+bool sl_shadertoy_check_passes(sl_unit *unit, sl_tokens tokens, sl_definitions definitions,
+                               sl_error *error);
+
+/* shadertoy.c: `tokens` and `definitions` are those of the preprocessed unit, which has no main. */
 bool sl_shadertoy_compile(sl_unit *unit, sl_tokens tokens, sl_definitions definitions,
                           sl_error *error);
 

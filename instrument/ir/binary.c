@@ -2,9 +2,7 @@
 #include "instrument/ir/module.h"
 
 enum {
-    HEADER_WORDS = 5,
     INSTRUCTION_WORD_LIMIT = 0xffff,
-    MODULE_SIZE_LIMIT = 64 << 20, /* bytes, as for a file */
 };
 
 typedef struct reader {
@@ -144,7 +142,7 @@ static bool add_decorations(reader *reading, sl_error *error) {
 
 static bool read_instructions(sl_module *module, sl_spirv spirv, sl_error *error) {
     reader reading = {.module = module};
-    for (size_t at = HEADER_WORDS; at < spirv.count;) {
+    for (size_t at = SL_HEADER_WORDS; at < spirv.count;) {
         size_t length = spirv.words[at] >> SpvWordCountShift;
         if (length == 0 || length > spirv.count - at) {
             return SL_FAIL(error, SL_ERROR_SPIRV, "the instruction at word %zu is cut short", at);
@@ -184,14 +182,14 @@ static bool find_entry(sl_module *module, const sl_shader *shader, sl_error *err
 }
 
 static bool check_header(sl_spirv spirv, sl_error *error) {
-    if (spirv.count < HEADER_WORDS || spirv.words[0] != SpvMagicNumber) {
+    if (spirv.count < SL_HEADER_WORDS || spirv.words[0] != SpvMagicNumber) {
         return SL_FAIL(error, SL_ERROR_SPIRV, "this is not a SPIR-V module");
     }
-    if (spirv.count > MODULE_SIZE_LIMIT / sizeof(uint32_t)) {
+    if (spirv.count > SL_MODULE_SIZE_LIMIT / sizeof(uint32_t)) {
         return SL_FAIL(error, SL_ERROR_LIMIT, "the module is larger than the limit of %d MiB",
-                       MODULE_SIZE_LIMIT >> 20);
+                       SL_MODULE_SIZE_LIMIT >> 20);
     }
-    uint32_t bound = spirv.words[3];
+    uint32_t bound = spirv.words[SL_HEADER_BOUND];
     return (bound && bound <= SL_ID_LIMIT) ||
            SL_FAIL(error, SL_ERROR_SPIRV,
                    "the module's id bound, %u, is not from 1 to the limit of %d", bound,
@@ -203,11 +201,11 @@ sl_module *sl_module_parse(sl_arena *arena, const sl_shader *shader, sl_error *e
     if (!check_header(spirv, error)) {
         return NULL;
     }
-    uint32_t bound = spirv.words[3];
+    uint32_t bound = spirv.words[SL_HEADER_BOUND];
     sl_module *module = SL_NEW(arena, sl_module);
     module->arena = arena;
-    module->version = spirv.words[1];
-    module->generator = spirv.words[2];
+    module->version = spirv.words[SL_HEADER_VERSION];
+    module->generator = spirv.words[SL_HEADER_GENERATOR];
     module->definitions.items = SL_NEW_ARRAY(arena, sl_instruction *, bound);
     module->definitions.count = module->definitions.capacity = bound;
     for (sl_instruction *head = module->sections; head < module->sections + SL_SECTION_COUNT;
@@ -233,9 +231,9 @@ bool sl_module_write(const sl_module *module, sl_spirv *spirv, sl_error *error) 
         return SL_FAIL(error, SL_ERROR_LIMIT, "the shader needs more than %d ids", SL_ID_LIMIT);
     }
     sl_numbers words = {0};
-    uint32_t header[HEADER_WORDS] = {SpvMagicNumber, module->version, module->generator,
-                                     (uint32_t)module->definitions.count};
-    for (size_t index = 0; index < HEADER_WORDS; index++) {
+    uint32_t header[SL_HEADER_WORDS] = {SpvMagicNumber, module->version, module->generator,
+                                        (uint32_t)module->definitions.count};
+    for (size_t index = 0; index < SL_HEADER_WORDS; index++) {
         SL_PUSH(arena, &words, header[index]);
     }
     for (sl_section section = 0; section < SL_SECTION_COUNT; section++) {

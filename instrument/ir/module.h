@@ -7,18 +7,10 @@
 
 #include "base/error.h"
 #include "base/shader.h"
+#include "base/spirv_format.h"
 #include "instrument/ir/grammar.h"
 
 #include <spirv/unified1/spirv.h>
-
-#define SL_SPIRV_VERSION(major, minor) ((uint32_t)((major) << 16 | (minor) << 8))
-
-enum {
-    SL_ID_LIMIT = 4194303, /* the bound that SPIR-V promises to support */
-};
-
-/* Newer than the oldest supported headers. Only debug information uses it. */
-#define SL_OP_EXT_INST_WITH_FORWARD_REFS ((SpvOp)4433)
 
 typedef struct sl_place {
     uint32_t file; /* in the module's files */

@@ -105,7 +105,7 @@ static void add_wordings(sl_arena *arena, sl_compile_request request, sl_build *
     }
     add_fingerprint(arena, &other.shader, build);
     request.options.discard_demotes = other.discards && other.language == SL_LANGUAGE_GLSL &&
-                                      request.options.spirv_version >= SL_SPIRV_1(6);
+                                      request.options.spirv_version >= SL_SPIRV_VERSION(1, 6);
     if (request.options.discard_demotes && sl_compile(arena, &request, &other, &ignored)) {
         add_fingerprint(arena, &other.shader, build);
     }

@@ -5,6 +5,7 @@
 #include "compiler/binary.h"
 #include "compiler/decompile.h"
 #include "compiler/fingerprint.h"
+#include "compiler/generator.h"
 #include "compiler/validate.h"
 #include "server/worker/inputs.h"
 

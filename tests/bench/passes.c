@@ -38,8 +38,8 @@ static const device_kind kinds[] = {
 };
 
 static sl_device describe(const device_kind *kind, sl_shader *shader) {
-    static const uint32_t newest_spirv[] = {SL_SPIRV_1(0), SL_SPIRV_1(3), SL_SPIRV_1(5),
-                                            SL_SPIRV_1(6)};
+    static const uint32_t newest_spirv[] = {SL_SPIRV_VERSION(1, 0), SL_SPIRV_VERSION(1, 3),
+                                            SL_SPIRV_VERSION(1, 5), SL_SPIRV_VERSION(1, 6)};
     uint32_t minor = kind->minor;
     while (minor < 3 && newest_spirv[minor] < sl_spirv_version(shader->spirv)) {
         minor++;

@@ -189,7 +189,8 @@ static void try_ranges(trial *self) {
 /* A module that is read and written again is the same program, and can take its own place. */
 static void try_identity(trial *self) {
     sl_error *error = &self->error;
-    sl_fit_request fit = {self->shader, self->shader, .device.spirv_version = SL_SPIRV_1(6)};
+    sl_fit_request fit = {self->shader, self->shader,
+                          .device.spirv_version = SL_SPIRV_VERSION(1, 6)};
     uint64_t before;
     uint64_t after;
     bool anywhere;
@@ -211,7 +212,7 @@ static void invent_device(trial *self) {
     static const char *float16[] = {"Float16"};
     sl_stage *stage = &self->shader.stage;
     self->device = (sl_device){.vulkan_version = 1 << 22 | (1 + choose(&self->random, 3)) << 12,
-                               .spirv_version = SL_SPIRV_1(6),
+                               .spirv_version = SL_SPIRV_VERSION(1, 6),
                                .subgroup_size = 4 << choose(&self->random, 6),
                                .subgroup_stages = {stage, flip(self), 0},
                                .store_stages = {stage, 1, 0},

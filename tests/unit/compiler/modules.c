@@ -1,6 +1,7 @@
 /* Prebuilt modules, and validation. */
 #include "tests/unit/compiler/support.h"
 
+#include "compiler/generator.h"
 #include "compiler/validate.h"
 
 static const char two_entries[] = "OpCapability Shader\n"

@@ -1,6 +1,6 @@
 /* From totals to a profile: places, hits, percentages and variants. */
 #include "base/file.h"
-#include "compiler/binary.h"
+#include "compiler/writer.h"
 #include "tests/unit/instrument/measuring.h"
 
 static sl_shader_profile priced(sl_arena *arena, sl_shader shader, sl_device device,
