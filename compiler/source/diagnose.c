@@ -98,28 +98,27 @@ static const char *tidy(sl_arena *arena, const char *message) {
 
 /* After an error glslang skips the rest of that file, and stumbles in the one that included it. It
  * takes an unknown name for a float, and then finds fault with that on the same line. */
-static bool is_consequence(const sl_unit *unit, const sl_diagnostic *diagnostic) {
+static bool is_consequence(const sl_diagnostic *first, const sl_diagnostic *diagnostic) {
     static const char *const unknown[] = {"undeclared identifier", "unknown variable",
                                           "no matching overloaded", NULL};
-    const sl_diagnostic *first = sl_unit_first_error(unit);
     return first && (first->file != diagnostic->file ||
                      (first->line == diagnostic->line && holds_any(first->message, unknown)));
 }
 
-static void add_line(sl_unit *unit, const char *line) {
+/* `first` is the first error so far, or NULL. */
+static void add_line(sl_unit *unit, const char *line, const sl_diagnostic *first) {
     sl_diagnostic diagnostic = {.warning = sl_starts_with(line, "WARNING: ")};
     const char *text = strstr(line, "ERROR: ");
     text = diagnostic.warning ? line + strlen("WARNING: ") : text ? text + strlen("ERROR: ") : NULL;
-    bool follows_error = sl_unit_first_error(unit) != NULL;
-    if (!text || holds_any(text, noise) || (follows_error && holds_any(text, echoes))) {
+    if (!text || holds_any(text, noise) || (first && holds_any(text, echoes))) {
         return;
     }
     const char *message = parse_place(unit, text, &diagnostic);
-    if (is_consequence(unit, &diagnostic)) {
+    if (is_consequence(first, &diagnostic)) {
         return;
     }
     if (unit->include_error.code && !diagnostic.warning) {
-        if (follows_error) {
+        if (first) {
             return;
         }
         message = unit->include_error.message;
@@ -135,8 +134,11 @@ void sl_unit_diagnose(sl_unit *unit, const char *log) {
     }
     unit->result->diagnostics = (sl_diagnostics){0};
     sl_strings lines = sl_string_split(unit->arena, joined, '\n');
+    const sl_diagnostics *found = &unit->result->diagnostics;
+    size_t warnings = 0; /* before the first error */
     SL_EACH (line, lines) {
-        add_line(unit, *line);
+        add_line(unit, *line, warnings < found->count ? &found->items[warnings] : NULL);
+        warnings += warnings < found->count && found->items[warnings].warning;
     }
 }
 

@@ -20,34 +20,54 @@ static bool check_system_values(sl_unit *unit, sl_tokens tokens, sl_error *error
     return true;
 }
 
-/* Whether the struct that a token names has one of the semantics. */
-static bool struct_has(sl_arena *arena, sl_tokens tokens, size_t type, const char *semantics) {
-    const char *name = sl_token_text(arena, tokens, type);
-    for (size_t i = 0; i < type; i++) {
-        if (sl_token_is(tokens, i, "struct") && sl_token_is(tokens, i + 1, name)) {
-            return sl_tokens_count(tokens, i, sl_token_partner(tokens, i + 2), semantics) > 0;
+/* A preprocessed unit, with its structs by name. */
+typedef struct program {
+    sl_arena *arena;
+    sl_tokens tokens;
+    sl_string_index struct_names;
+    SL_ARRAY(size_t) structs; /* the token of each one's keyword */
+} program;
+
+static program index_structs(sl_arena *arena, sl_tokens tokens) {
+    program self = {.arena = arena, .tokens = tokens};
+    for (size_t i = 0; i < tokens.count; i++) {
+        if (sl_token_is(tokens, i, "struct") &&
+            sl_index_add(arena, &self.struct_names, sl_token_text(arena, tokens, i + 1))) {
+            SL_PUSH(arena, &self.structs, i);
         }
     }
-    return false;
+    return self;
+}
+
+/* Whether the struct that a token names has one of the semantics. */
+static bool struct_has(const program *self, size_t type, const char *semantics) {
+    sl_tokens tokens = self->tokens;
+    size_t number;
+    if (!self->structs.count ||
+        !sl_index_find(&self->struct_names, sl_token_text(self->arena, tokens, type), &number)) {
+        return false;
+    }
+    size_t first = self->structs.items[number];
+    return first < type &&
+           sl_tokens_count(tokens, first, sl_token_partner(tokens, first + 2), semantics) > 0;
 }
 
 /* Whether the function's result or one of its `out` parameters has one of the semantics. */
-static bool gives(sl_arena *arena, sl_tokens tokens, sl_definition function,
-                  const char *semantics) {
+static bool gives(const program *self, sl_definition function, const char *semantics) {
+    sl_tokens tokens = self->tokens;
     bool is_output = false;
     for (size_t i = function.name; i < function.close; i++) {
         is_output = sl_token_is(tokens, i, "out") || (is_output && !sl_token_is(tokens, i, ","));
-        if (is_output &&
-            (sl_token_is(tokens, i, semantics) || struct_has(arena, tokens, i, semantics))) {
+        if (is_output && (sl_token_is(tokens, i, semantics) || struct_has(self, i, semantics))) {
             return true;
         }
     }
     return sl_tokens_count(tokens, function.close, function.body, semantics) ||
-           struct_has(arena, tokens, function.name - 1, semantics);
+           struct_has(self, function.name - 1, semantics);
 }
 
 /* The stage that a function's attributes and semantics show it to be an entry point of, if any. */
-static sl_stage stage_of(sl_arena *arena, sl_tokens tokens, sl_definition function) {
+static sl_stage stage_of(const program *self, sl_definition function) {
     static const struct {
         const char *words;
         sl_stage stage;
@@ -60,25 +80,26 @@ static sl_stage stage_of(sl_arena *arena, sl_tokens tokens, sl_definition functi
         {"earlydepthstencil* \"pixel\"", SL_STAGE_FRAGMENT},
     };
     for (size_t i = 0; i < SL_COUNT(attributes); i++) {
-        if (sl_tokens_count(tokens, function.first, function.name, attributes[i].words)) {
+        if (sl_tokens_count(self->tokens, function.first, function.name, attributes[i].words)) {
             return attributes[i].stage;
         }
     }
-    return gives(arena, tokens, function, "SV_Target* SV_Depth*") ? SL_STAGE_FRAGMENT
-           : gives(arena, tokens, function, "SV_Position*")       ? SL_STAGE_VERTEX
-                                                                  : SL_STAGE_UNKNOWN;
+    return gives(self, function, "SV_Target* SV_Depth*") ? SL_STAGE_FRAGMENT
+           : gives(self, function, "SV_Position*")       ? SL_STAGE_VERTEX
+                                                         : SL_STAGE_UNKNOWN;
 }
 
 /* Without a main, the entry point is the one function that looks like one and is never called. */
 static bool find_entry(sl_unit *unit, sl_tokens tokens, sl_definitions functions, sl_error *error) {
     sl_arena *arena = unit->arena;
     sl_shader *shader = &unit->result->shader;
+    program whole = index_structs(arena, tokens);
     sl_strings all = {0};
     size_t fitting = 0;
     sl_shader found = *shader;
     SL_EACH (function, functions) {
         const char *name = sl_token_text(arena, tokens, function->name);
-        sl_stage stage = stage_of(arena, tokens, *function);
+        sl_stage stage = stage_of(&whole, *function);
         if (sl_string_equal(name, shader->entry)) {
             shader->stage = shader->stage ? shader->stage : stage;
             return true;

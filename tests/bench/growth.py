@@ -6,12 +6,17 @@ with the square. The fastest run of each counts.
 """
 
 import argparse
+import base64
 import contextlib
 import json
+import sys
 import tempfile
 from pathlib import Path
 
-from bench import BUILD, execute
+from bench import BUILD, ROOT, execute
+
+sys.path.append(str(ROOT / "tests/e2e"))
+from frames import make_frame  # noqa: E402
 
 TAKE_INPUT = BUILD / "tests/bench/take_input"
 HEAD = """#version 450
@@ -58,10 +63,13 @@ def project(entries):
     return json.dumps({"format": 1, "shaders": entries})
 
 
-def session(*messages):
-    bodies = [json.dumps({"jsonrpc": "2.0", **message}) for message in (
-        {"id": 1, "method": "initialize"}, *messages, {"id": 2, "method": "shutdown"})]
+def framed(*messages):
+    bodies = [json.dumps({"jsonrpc": "2.0", **message}) for message in messages]
     return "".join(f"Content-Length: {len(body)}\r\n\r\n{body}" for body in bodies)
+
+
+def session(*messages):
+    return framed({"id": 1, "method": "initialize"}, *messages, {"id": 2, "method": "shutdown"})
 
 
 def opened(lines):
@@ -81,6 +89,10 @@ ROWS = [
     ("source", "lines", 500, lambda n: shader(each(n, "c += sin(c * {n}.0);\n"))),
     ("source", "included files", 500, includes),
     ("source", "bytes of a comment", 200000, lambda n: shader("// " + "\u00a0" * (n // 2) + "\n")),
+    ("source", "warnings", 1000, lambda n: shader("", each(n, "#extension GL_no_{n} : warn\n"))),
+    ("HLSL", "functions", 300, lambda n: each(
+        n, "struct S{n} {{ float4 v; }};\nS{n} f{n}(S{n} s) {{ s.v *= {n}; return s; }}\n") +
+        "float4 main() : SV_Target { return 1; }\n"),
     ("module", "lines", 1000, lambda n: shader(each(n, "c += sin(c * {n}.0);\n"))),
     ("module", "branches", 500, lambda n: shader(each(n, "if (c.x > {n}.0) c = sin(c);\n"))),
     ("module", "early returns", 500, lambda n: shader(each(n, "if (c.x > {n}.0) return;\n"))),
@@ -115,6 +127,10 @@ ROWS = [
     ("profile", "shaders", 500, lambda n: profile(shaders=n)),
     ("profile", "variants", 500, lambda n: profile(shaders=n, variants=True)),
     ("profile", "calls", 1000, lambda n: profile(calls=n)),
+    ("frame", "draws", 1000, lambda n: json.dumps(make_frame(n))),
+    ("message", "bytes of a module", 200000, lambda n: framed(
+        {"id": 1, "result": {"original": {
+            "spirv": base64.b64encode(bytes(n)).decode(), "entry": "main", "stage": "fragment"}}})),
     ("editor", "lines of a document", 20000, lambda n: session(opened(n))),
     ("editor", "changes at once", 2000, replace_all),
     ("editor", "messages", 2000, lambda n: session(*[{"id": 3, "method": "workspace/symbol"}] * n)),
@@ -122,7 +138,8 @@ ROWS = [
 
 
 def measure(kind, text, runs):
-    name = {"source": "a.frag", "module": "a.frag", "project": "shadeline.json"}.get(kind, "input")
+    name = {"source": "a.frag", "HLSL": "a.hlsl", "module": "a.frag",
+            "project": "shadeline.json"}.get(kind, "input")
     Path(name).write_text(text, encoding="utf-8")
     if kind == "module":
         execute("glslangValidator", "-V", "-g", name, "-o", name := "a.spv")

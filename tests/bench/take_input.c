@@ -1,13 +1,15 @@
 /* For growth.py: takes one input as Shadeline does, and prints the processor seconds and the KiB of
  * peak memory that this adds to the process.
  *
- *     take_input source|module|project|profile|editor FILE */
+ *     take_input source|HLSL|module|project|profile|frame|message|editor FILE */
 #include "base/file.h"
 #include "base/path.h"
 #include "compiler/fingerprint.h"
 #include "editor-plugin/lsp/lsp.h"
+#include "protocol/framing.h"
 #include "report/diff.h"
 #include "report/export.h"
+#include "report/frame/frame.h"
 #include "report/saved.h"
 #include "report/text.h"
 #include "server/sources/project.h"
@@ -56,13 +58,17 @@ static bool take_project(sl_arena *arena, const char *path, sl_error *error) {
     return true;
 }
 
-static bool take_profile(sl_arena *arena, const char *path, sl_error *error) {
+static const cJSON *read_saved(sl_arena *arena, const char *path, sl_error *error) {
     sl_bytes text;
+    return sl_file_read(arena, path, &text, error)
+               ? sl_saved_parse(arena, path, "one", (const char *)text.data, error)
+               : NULL;
+}
+
+static bool take_profile(sl_arena *arena, const char *path, sl_error *error) {
     sl_profile profile;
     sl_diff diff;
-    const cJSON *json = sl_file_read(arena, path, &text, error)
-                            ? sl_saved_parse(arena, path, "one", (const char *)text.data, error)
-                            : NULL;
+    const cJSON *json = read_saved(arena, path, error);
     if (!json || !sl_saved_profile(arena, path, json, &profile, error) ||
         !sl_diff_profiles(arena, &profile, &profile, SL_METRIC_FRAME, NULL, &diff, error)) {
         return false;
@@ -74,6 +80,40 @@ static bool take_profile(sl_arena *arena, const char *path, sl_error *error) {
     sl_export_folded(arena, &profile);
     sl_export_html(arena, &profile, NULL);
     return true;
+}
+
+static bool take_frame(sl_arena *arena, const char *path, sl_error *error) {
+    sl_frame frame;
+    const cJSON *json = read_saved(arena, path, error);
+    if (!json || !sl_saved_frame(arena, path, json, &frame, error)) {
+        return false;
+    }
+    sl_report_frame(&(sl_page){.text.arena = arena}, &frame, true);
+    sl_export_frame_trace(arena, &frame);
+    sl_export_frame_html(arena, &frame);
+    return true;
+}
+
+/* An answer to app/module, read in pieces as from a socket, and written again. */
+static bool take_message(sl_arena *arena, const char *path, sl_error *error) {
+    const size_t piece = 16384;
+    sl_bytes stream;
+    sl_bytes body = {0};
+    sl_framing_reader reader = {0};
+    if (!sl_file_read(arena, path, &stream, error)) {
+        return false;
+    }
+    for (size_t at = 0; at < stream.size; at += piece) {
+        sl_framing_reader_feed(&reader, stream.data + at, SL_MIN(piece, stream.size - at));
+        sl_framing_reader_next(&reader, &body, error);
+    }
+    sl_message message;
+    sl_app_module module;
+    bool taken = sl_message_parse(arena, body, &message, error) &&
+                 sl_message_result(arena, &message, &sl_method_app_module, &module, error) &&
+                 sl_rpc_result(arena, message.id, &sl_method_app_module, &module).size;
+    sl_framing_reader_free(&reader);
+    return taken;
 }
 
 /* The file holds an editor's messages. There is no server at the address, and none is started. */
@@ -99,11 +139,9 @@ int main(int argc, char **argv) {
     static const struct {
         const char *name;
         bool (*take)(sl_arena *arena, const char *path, sl_error *error);
-    } kinds[] = {{"source", take_source},
-                 {"module", take_module},
-                 {"project", take_project},
-                 {"profile", take_profile},
-                 {"editor", take_editor}};
+    } kinds[] = {{"source", take_source},   {"HLSL", take_source},     {"module", take_module},
+                 {"project", take_project}, {"profile", take_profile}, {"frame", take_frame},
+                 {"message", take_message}, {"editor", take_editor}};
     sl_error error = {SL_ERROR_USAGE, "usage: take_input KIND FILE"};
     for (size_t i = 0; argc == 3 && i < SL_COUNT(kinds); i++) {
         if (sl_string_equal(kinds[i].name, argv[1])) {
