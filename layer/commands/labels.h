@@ -1,8 +1,8 @@
 /* The debug labels that are open on each queue. Those of command buffers may end in a later buffer
  * than they begin in, and so outlast a submission. They are followed only while passes are, and
  * everything here is locked. */
-#ifndef SL_LAYER_LABELS_H
-#define SL_LAYER_LABELS_H
+#ifndef SL_LAYER_COMMANDS_LABELS_H
+#define SL_LAYER_COMMANDS_LABELS_H
 
 #include "layer/gpu.h"
 

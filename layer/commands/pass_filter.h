@@ -1,6 +1,6 @@
 /* Picking out the passes that the user asked for by a label. */
-#ifndef SL_LAYER_PASS_FILTER_H
-#define SL_LAYER_PASS_FILTER_H
+#ifndef SL_LAYER_COMMANDS_PASS_FILTER_H
+#define SL_LAYER_COMMANDS_PASS_FILTER_H
 
 #include "layer/commands/passes.h"
 

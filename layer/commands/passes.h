@@ -3,8 +3,8 @@
  *
  * A pass is a render pass instance, with all its subpasses and however often it is suspended; or
  * else dispatches that follow each other with the same shaders, and nothing but state between. */
-#ifndef SL_LAYER_PASSES_H
-#define SL_LAYER_PASSES_H
+#ifndef SL_LAYER_COMMANDS_PASSES_H
+#define SL_LAYER_COMMANDS_PASSES_H
 
 #include "layer/commands/replay.h"
 

@@ -2,8 +2,8 @@
  * its own, made by the same thread on the same queue: it copies out counters and timestamps,
  * and its fence says when those can be read and the layer's command buffers freed. Nothing ever
  * waits for it on the device, so it cannot deadlock an app that waits before it signals. */
-#ifndef SL_LAYER_RECEIPTS_H
-#define SL_LAYER_RECEIPTS_H
+#ifndef SL_LAYER_COMMANDS_RECEIPTS_H
+#define SL_LAYER_COMMANDS_RECEIPTS_H
 
 #include "layer/gpu.h"
 

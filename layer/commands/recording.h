@@ -3,8 +3,8 @@
  *
  * Vulkan lets only one thread at a time record a command buffer, and none while it is being
  * submitted, so nothing here needs the lock except `copy`. */
-#ifndef SL_LAYER_RECORDING_H
-#define SL_LAYER_RECORDING_H
+#ifndef SL_LAYER_COMMANDS_RECORDING_H
+#define SL_LAYER_COMMANDS_RECORDING_H
 
 #include "generated/commands.h"
 #include "layer/pipelines/pipelines.h"

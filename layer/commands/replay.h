@@ -1,8 +1,8 @@
 /* Recording an app's command buffer again, with other versions of its pipelines, into one of the
  * layer's. The copy is submitted in its place, and is kept for as long as it stays right.
  * Everything here is locked. */
-#ifndef SL_LAYER_REPLAY_H
-#define SL_LAYER_REPLAY_H
+#ifndef SL_LAYER_COMMANDS_REPLAY_H
+#define SL_LAYER_COMMANDS_REPLAY_H
 
 #include "layer/commands/recording.h"
 

@@ -1,7 +1,7 @@
 /* The server's order to count, from its start to its last report. Everything here is locked.
  * job.c has its life and its reports; counted.c gets the counted versions of pipelines. */
-#ifndef SL_LAYER_JOB_H
-#define SL_LAYER_JOB_H
+#ifndef SL_LAYER_COUNT_JOB_H
+#define SL_LAYER_COUNT_JOB_H
 
 #include "layer/commands/pass_filter.h"
 #include "layer/pipelines/shaders.h"

@@ -2,8 +2,8 @@
  * counted ones are bound just before the draws that are wanted. That is the one place where binding
  * again cannot overwrite dynamic state, since the app must have left the pipeline's own state alone
  * there. Everything here is locked, and needs a job. */
-#ifndef SL_LAYER_NARROW_H
-#define SL_LAYER_NARROW_H
+#ifndef SL_LAYER_COUNT_NARROW_H
+#define SL_LAYER_COUNT_NARROW_H
 
 #include "layer/commands/passes.h"
 

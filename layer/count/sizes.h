@@ -1,6 +1,6 @@
 /* How large the targets are that counted shaders draw to. Locked. */
-#ifndef SL_LAYER_SIZES_H
-#define SL_LAYER_SIZES_H
+#ifndef SL_LAYER_COUNT_SIZES_H
+#define SL_LAYER_COUNT_SIZES_H
 
 #include "layer/commands/passes.h"
 

@@ -7,8 +7,8 @@
  * Counters on the device only ever rise, and every counted submission is followed by a copy of
  * them. Of the copies that several queues make, the one that starts last has seen all the work, so
  * the greatest value of each counter is its total; no queue has to wait for another. */
-#ifndef SL_LAYER_WINDOW_H
-#define SL_LAYER_WINDOW_H
+#ifndef SL_LAYER_COUNT_WINDOW_H
+#define SL_LAYER_COUNT_WINDOW_H
 
 #include "layer/memory.h"
 #include "protocol/app.h"

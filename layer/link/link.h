@@ -1,7 +1,7 @@
 /* The thread that talks to the server. It connects whenever there is none, for ever, and is the
  * only one that touches the socket. */
-#ifndef SL_LAYER_LINK_H
-#define SL_LAYER_LINK_H
+#ifndef SL_LAYER_LINK_LINK_H
+#define SL_LAYER_LINK_LINK_H
 
 #include "base/error.h"
 

@@ -1,6 +1,6 @@
 /* One connection's conversation with the server, apart from the socket. For the link's thread. */
-#ifndef SL_LAYER_SESSION_H
-#define SL_LAYER_SESSION_H
+#ifndef SL_LAYER_LINK_SESSION_H
+#define SL_LAYER_LINK_SESSION_H
 
 #include "protocol/app.h"
 

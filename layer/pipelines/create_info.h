@@ -1,7 +1,7 @@
 /* Copies of pipelines' create-infos. Vulkan lets many of their pointers hold garbage, depending on
  * the rest of the pipeline; those are never read, and the copy has NULL or blanks. */
-#ifndef SL_LAYER_CREATE_INFO_H
-#define SL_LAYER_CREATE_INFO_H
+#ifndef SL_LAYER_PIPELINES_CREATE_INFO_H
+#define SL_LAYER_PIPELINES_CREATE_INFO_H
 
 #include "layer/support/copy.h"
 

@@ -1,7 +1,7 @@
 /* The word of memory in which an edited shader says that a loop ran too long: one for each edit on
  * each device. Everything here is locked. */
-#ifndef SL_LAYER_GUARDS_H
-#define SL_LAYER_GUARDS_H
+#ifndef SL_LAYER_PIPELINES_GUARDS_H
+#define SL_LAYER_PIPELINES_GUARDS_H
 
 #include "layer/pipelines/shaders.h"
 

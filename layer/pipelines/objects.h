@@ -2,8 +2,8 @@
  *
  * The app's handle is one reference, and the driver's object is destroyed with the last. That may
  * be long after the app's allocation callbacks are gone, so they are not passed on. */
-#ifndef SL_LAYER_OBJECTS_H
-#define SL_LAYER_OBJECTS_H
+#ifndef SL_LAYER_PIPELINES_OBJECTS_H
+#define SL_LAYER_PIPELINES_OBJECTS_H
 
 #include "layer/calls.h"
 #include "layer/support/map.h"

@@ -1,6 +1,6 @@
 /* The app's pipelines. A shader object is treated as a pipeline of one stage. */
-#ifndef SL_LAYER_PIPELINES_H
-#define SL_LAYER_PIPELINES_H
+#ifndef SL_LAYER_PIPELINES_PIPELINES_H
+#define SL_LAYER_PIPELINES_PIPELINES_H
 
 #include "layer/gpu.h"
 #include "layer/pipelines/create_info.h"

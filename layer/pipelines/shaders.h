@@ -1,7 +1,7 @@
 /* The app's shaders, across all its devices, and what the server is told about them. A shader is
  * known while a pipeline uses it or an edit is in place. Everything here is locked. */
-#ifndef SL_LAYER_SHADERS_H
-#define SL_LAYER_SHADERS_H
+#ifndef SL_LAYER_PIPELINES_SHADERS_H
+#define SL_LAYER_PIPELINES_SHADERS_H
 
 #include "layer/pipelines/pipelines.h"
 

@@ -1,6 +1,6 @@
 /* What the driver says about a pipeline's shaders as the app runs them, without counters. */
-#ifndef SL_LAYER_STATISTICS_H
-#define SL_LAYER_STATISTICS_H
+#ifndef SL_LAYER_PIPELINES_STATISTICS_H
+#define SL_LAYER_PIPELINES_STATISTICS_H
 
 #include "layer/pipelines/versions.h"
 

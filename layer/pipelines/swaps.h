@@ -1,6 +1,6 @@
 /* Putting an edit in place, or taking it out, in all of a shader's pipelines or none. */
-#ifndef SL_LAYER_SWAPS_H
-#define SL_LAYER_SWAPS_H
+#ifndef SL_LAYER_PIPELINES_SWAPS_H
+#define SL_LAYER_PIPELINES_SWAPS_H
 
 #include "layer/pipelines/shaders.h"
 

@@ -1,8 +1,8 @@
 /* A version is a pipeline of the layer's that runs in place of one of the app's. It is planned
  * under the lock, built without it, and then never changes. Whatever names it holds a reference, so
  * it is destroyed once no recorded or pending command buffer does. */
-#ifndef SL_LAYER_VERSIONS_H
-#define SL_LAYER_VERSIONS_H
+#ifndef SL_LAYER_PIPELINES_VERSIONS_H
+#define SL_LAYER_PIPELINES_VERSIONS_H
 
 #include "layer/pipelines/shaders.h"
 

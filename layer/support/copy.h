@@ -1,6 +1,6 @@
 /* Deep copies of Vulkan's structs, driven by schemas that are generated from vk.xml. */
-#ifndef SL_LAYER_COPY_H
-#define SL_LAYER_COPY_H
+#ifndef SL_LAYER_SUPPORT_COPY_H
+#define SL_LAYER_SUPPORT_COPY_H
 
 #include "layer/pipelines/objects.h"
 

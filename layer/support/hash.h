@@ -1,5 +1,5 @@
-#ifndef SL_LAYER_HASH_H
-#define SL_LAYER_HASH_H
+#ifndef SL_LAYER_SUPPORT_HASH_H
+#define SL_LAYER_SUPPORT_HASH_H
 
 #include <stddef.h>
 #include <stdint.h>

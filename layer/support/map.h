@@ -4,8 +4,8 @@
  *
  * A node is never freed before the map, only reused in its bucket, so a reader cannot be left on a
  * dangling one. A zeroed map is empty. */
-#ifndef SL_LAYER_MAP_H
-#define SL_LAYER_MAP_H
+#ifndef SL_LAYER_SUPPORT_MAP_H
+#define SL_LAYER_SUPPORT_MAP_H
 
 #include <stdatomic.h>
 #include <stddef.h>

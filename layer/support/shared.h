@@ -1,8 +1,8 @@
 /* Whatever has several owners starts with an sl_shared and lives in an arena of its own. The last
  * release destroys that arena, which in turn releases all that was held by it. Any thread may call
  * these. */
-#ifndef SL_LAYER_SHARED_H
-#define SL_LAYER_SHARED_H
+#ifndef SL_LAYER_SUPPORT_SHARED_H
+#define SL_LAYER_SUPPORT_SHARED_H
 
 #include "base/arena.h"
 

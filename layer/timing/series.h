@@ -1,7 +1,7 @@
 /* The times of the passes that use each shader, frame by frame. A frame's passes may come in
  * several submissions, so they are added up until the frame is closed. */
-#ifndef SL_LAYER_SERIES_H
-#define SL_LAYER_SERIES_H
+#ifndef SL_LAYER_TIMING_SERIES_H
+#define SL_LAYER_TIMING_SERIES_H
 
 #include "layer/pipelines/shaders.h"
 

@@ -1,8 +1,8 @@
 /* The timestamps of one submission, in pairs, in a query pool of their own, so that any number of
  * submissions can be in flight. The receipt copies them out: asking the driver for them makes some
  * drivers wait for the whole device. Everything here is locked. */
-#ifndef SL_LAYER_STAMPS_H
-#define SL_LAYER_STAMPS_H
+#ifndef SL_LAYER_TIMING_STAMPS_H
+#define SL_LAYER_TIMING_STAMPS_H
 
 #include "layer/commands/passes.h"
 #include "layer/commands/receipts.h"

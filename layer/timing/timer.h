@@ -3,8 +3,8 @@
  *
  * Only whole frames without counters are timed. As with counting, the submit decides, and the
  * results come back with its receipt, so that nothing waits. */
-#ifndef SL_LAYER_TIMER_H
-#define SL_LAYER_TIMER_H
+#ifndef SL_LAYER_TIMING_TIMER_H
+#define SL_LAYER_TIMING_TIMER_H
 
 #include "layer/commands/passes.h"
 
