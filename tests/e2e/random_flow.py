@@ -12,10 +12,11 @@ import numpy as np
 
 HEAD = """#version 450
 #extension GL_EXT_demote_to_helper_invocation : enable
-layout(binding = 0) uniform Uniforms { vec4 numbers[16]; };
+layout(push_constant) uniform Pushed { vec4 numbers[8]; };
 layout(binding = 1) buffer Storage { uint words[]; };
 uint state;"""
-UNIFORMS = 16  # draw_app's numbers[i].x is 4 i + 1
+# draw_app's numbers[i].z is 4 i + 3. Lavapipe 26 crashes on some loops that read a uniform buffer.
+UNIFORMS = 8
 
 # By stage: declarations, the invocation's number, and what shows its result.
 STAGES = {
@@ -52,6 +53,9 @@ class Run:
 
     def alive(self, lanes):
         return lanes & ~self.waiting["end"]
+
+    def results(self):
+        return np.where(self.waiting["end"], 0, self.state)
 
     def hits(self, line):
         return sum(int(lanes.sum()) for lanes in self.visits[line])
@@ -118,8 +122,8 @@ class Program:
 
     def uniform(self):
         index, modulus = self.random.randrange(UNIFORMS), self.random.choice([3, 5])
-        return (f"(uint(numbers[{index}].x) + turns) % {modulus}u != 0u",
-                lambda run, lanes: lanes & ((4 * index + 1 + run.counters["turns"]) % modulus != 0))
+        return (f"(uint(numbers[{index}].z) + turns) % {modulus}u != 0u",
+                lambda run, lanes: lanes & ((4 * index + 3 + run.counters["turns"]) % modulus != 0))
 
     def called(self):
         if not self.functions:

@@ -37,14 +37,13 @@ def seeds(usual):
 
 
 def results(user, stage, module, *launcher):
-    """What the shader leaves for each invocation, and what the launcher prints."""
+    """What the shader leaves for each invocation, or None if the app fails; and its output."""
     points = ("--points", "--vertices", INVOCATIONS[stage]) if stage == "vertex" else ()
     app = (*APP, f"--{stage}", module, *points,
            "--dump" if stage == "fragment" else "--dump-storage", "results")
-    done = user.run(*launcher, *app, status=None) if launcher else user.execute(*app)
-    if done.returncode and user.execute(*app, status=None).returncode < 0:
-        pytest.skip("the driver crashes on this shader without Shadeline")
-    assert done.returncode == 0, done.stderr
+    done = user.run(*launcher, *app, status=None) if launcher else user.execute(*app, status=None)
+    if done.returncode:
+        return None, done.stderr
     return np.fromfile(user.folder / "results", np.uint32)[:INVOCATIONS[stage]], done.stdout
 
 
@@ -76,7 +75,7 @@ def by_line(lines, member, wanted, default):
 
 
 def check_counts(program, twin, left, lines):
-    assert left.tolist() == np.where(twin.waiting["end"], 0, twin.state).tolist()
+    assert left.tolist() == twin.results().tolist()
     assert by_line(lines, "hits", program.counted, 0) == {
         line: twin.hits(line) for line in program.counted}
 
@@ -84,6 +83,12 @@ def check_counts(program, twin, left, lines):
 def check_lane_use(program, twin, lines, subgroups, size):
     assert by_line(lines, "lane_use", program.stirs, 1) == pytest.approx(
         {line: twin.lane_use(line, subgroups, size) for line in program.stirs}, abs=1e-9)
+
+
+def skip_if_the_driver_is_wrong(user, stage, module, twin):
+    """Lavapipe miscompiles a few shaders by itself, though none of the usual seeds."""
+    if seeds(None) and not np.array_equal(results(user, stage, module)[0], twin.results()):
+        pytest.skip("the driver gets this shader wrong without Shadeline")
 
 
 @pytest.mark.parametrize("seed", seeds(range(7)))
@@ -98,6 +103,9 @@ def test_counts_are_exact_and_results_unchanged(request, user, seed):
 
     # The server validates each module that it makes, and would leave an invalid one uncounted.
     left, printed = results(user, stage, module, "profile", "--json", "--")
+    if not np.array_equal(left, twin.results()):
+        skip_if_the_driver_is_wrong(user, stage, module, twin)
+    assert left is not None, printed
     shader, = (shader for shader in json.loads(printed)["shaders"] if shader["stage"] == stage)
     assert shader["invocations"] == INVOCATIONS[stage]
     check_counts(program, twin, left, shader["lines"])
@@ -125,8 +133,8 @@ def run_wide(user, stage, module, atomics, size, seed):
     numbers = chance.integers(count, size=(lanes[-1] // size + 1) * size)
     numbers[lanes] = np.arange(count)
     inputs, active = wide_inputs(stage, numbers, ~np.isin(np.arange(len(numbers)), lanes))
-    buffers = {0: np.arange(1, 4 * UNIFORMS + 1, dtype=np.float32).reshape(-1, 4),
-               1: np.zeros(count, np.uint32)}
+    buffers = {"PushConstant": np.arange(1, 4 * UNIFORMS + 1, dtype=np.float32).reshape(-1, 4),
+               "1": np.zeros(count, np.uint32)}
     counted = user.folder / "counted.spv"
     with subprocess.Popen([COUNT_ELSEWHERE, module, stage, str(atomics), counted],
                           stdin=subprocess.PIPE, stdout=subprocess.PIPE) as counter:
@@ -139,7 +147,7 @@ def run_wide(user, stage, module, atomics, size, seed):
     lines = [dict(zip(("line", "hits", "lane_use"), map(float, row.split())))
              for row in printed.splitlines()]
     if stage == "compute":
-        return buffers[1], lines, lanes // size
+        return buffers["1"], lines, lanes // size
     colours = np.rint(machine.output * 255).astype(np.uint8, order="C").view(np.uint32)[:, 0]
     return np.where(machine.helpers | machine.killed, 0, colours)[lanes], lines, lanes // size
 

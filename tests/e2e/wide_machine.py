@@ -47,8 +47,8 @@ def merge(lanes, new, old):
 
 class Machine:
     def __init__(self, path, size, inputs, buffers, totals):
-        """`inputs` has the built-ins' values by lane, and `buffers` arrays by binding. `totals`
-        are the bytes to which any device address leads."""
+        """`inputs` has the built-ins' values by lane, and `buffers` arrays by binding or under
+        "PushConstant". `totals` are the bytes to which any device address leads."""
         self.size, self.count = size, len(next(iter(inputs.values())))
         self.lane = np.arange(self.count) % size
         self.inputs = {**inputs, "SubgroupSize": self.everywhere(np.uint32(size)),
@@ -111,8 +111,9 @@ class Machine:
         return Pointer(array[None], ())
 
     def variable(self, each):
-        if binding := self.decorations.get((each.result, "Binding")):
-            return self.shared(self.buffers[int(binding)])
+        key = self.decorations.get((each.result, "Binding"), each.operands[1])
+        if key in self.buffers:
+            return self.shared(self.buffers[key])
         if built_in := self.decorations.get((each.result, "BuiltIn")):
             memory = self.inputs[built_in]
         else:
