@@ -26,7 +26,7 @@ add_custom_command(OUTPUT ${man_page} VERBATIM
     DEPENDS shadeline docs/shadeline.1.in cmake/ManPage.cmake)
 add_custom_target(man_page ALL DEPENDS ${man_page})
 install(FILES ${man_page} DESTINATION share/man/man1)
-install(FILES server/cli/completion.bash DESTINATION share/bash-completion/completions
+install(FILES server/cli/usage/completion.bash DESTINATION share/bash-completion/completions
         RENAME shadeline)
 
 # Laid out as in the checkout, so that the links and the paths in the commands' examples hold.

@@ -26,17 +26,4 @@ sl_part(server
             worker/confine.c worker/frame_work.c worker/pool.c worker/process.c
     USES sl_frame sl_measure sl_compiler sl_protocol sl_report PkgConfig::uv)
 
-add_executable(shadeline
-    cli/allow.c cli/analyze.c cli/arguments.c cli/bind.c cli/calibrate.c cli/cli.c cli/complete.c
-    cli/complete_values.c cli/diff.c cli/doctor.c cli/driver_stats.c cli/env.c cli/events.c
-    cli/exports.c cli/frame.c
-    cli/half.c cli/half_session.c cli/inspect.c cli/interrupt.c cli/launch.c
-    cli/launched.c cli/live_view.c cli/lsp.c cli/main.c cli/manual.c cli/marks.c cli/models.c
-    cli/option_values.c cli/options.c cli/output.c cli/play.c cli/player_link.c cli/profile.c
-    cli/profile_live.c cli/profile_maps.c cli/profile_session.c cli/rehearsal.c cli/report.c
-    cli/run.c cli/saved.c
-    cli/screen.c cli/serve.c cli/shaders.c cli/source.c cli/subscription.c cli/swap.c cli/target.c
-    cli/typed_line.c cli/watch.c)
-target_link_libraries(shadeline PRIVATE sl_server sl_report sl_lsp)
-set_target_properties(shadeline PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${SL_BIN_DIR})
-add_dependencies(shadeline shadeline_layer shadeline_player)
+add_subdirectory(cli)

@@ -3,8 +3,8 @@
 #include "base/clock.h"
 #include "base/path.h"
 #include "protocol/client/player.h"
+#include "server/cli/children/launched.h"
 #include "server/cli/interrupt.h"
-#include "server/cli/launched.h"
 #include "server/cli/output.h"
 
 /* In seconds. */

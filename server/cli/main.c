@@ -1,9 +1,9 @@
 #include "server/cli/cli.h"
 
 #include "base/path.h"
-#include "server/cli/complete.h"
-#include "server/cli/manual.h"
 #include "server/cli/output.h"
+#include "server/cli/usage/complete.h"
+#include "server/cli/usage/manual.h"
 #include "server/worker/work.h"
 
 #include <fcntl.h>

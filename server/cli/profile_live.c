@@ -3,11 +3,11 @@
 #include "server/cli/profile_live.h"
 
 #include "base/clock.h"
+#include "server/cli/children/launched.h"
+#include "server/cli/children/player_link.h"
 #include "server/cli/events.h"
-#include "server/cli/launched.h"
 #include "server/cli/live_view.h"
 #include "server/cli/output.h"
-#include "server/cli/player_link.h"
 #include "server/cli/target.h"
 
 /* How often the keyboard and a launched program are looked at. */

@@ -1,8 +1,8 @@
 #include "server/cli/profile_session.h"
 
 #include "base/clock.h"
+#include "server/cli/children/launched.h"
 #include "server/cli/interrupt.h"
-#include "server/cli/launched.h"
 #include "server/cli/output.h"
 
 /* How often a launched program is looked at. */

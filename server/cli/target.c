@@ -1,7 +1,7 @@
 #include "server/cli/target.h"
 
 #include "base/file.h"
-#include "server/cli/rehearsal.h"
+#include "server/cli/children/rehearsal.h"
 #include "server/sources/recipe.h"
 
 static bool refuse_player_options(const sl_arguments *arguments, sl_error *error) {

@@ -91,7 +91,7 @@ class Bash:
     def __init__(self, user):
         start = user.write("../start.bash", f"""
             source /usr/share/bash-completion/bash_completion
-            source {shlex.quote(str(ROOT / 'server/cli/completion.bash'))}
+            source {shlex.quote(str(ROOT / 'server/cli/usage/completion.bash'))}
             shadeline() {{
                 if [[ $1 == complete ]]; then {shlex.quote(str(SHADELINE))} "$@"; return; fi
                 printf '<%s>' "$@"; echo " ran"
