@@ -19,7 +19,7 @@ add_library(sl_layer_objects OBJECT
     count/counted.c count/job.c count/narrow.c count/sizes.c count/window.c
     hud/font.c hud/hud.c hud/palette.c hud/panel.c hud/screens.c
     link/link.c link/session.c
-    meter/batches.c meter/clock.c meter/frames.c meter/meter.c meter/waits.c meter/work.c
+    meter/batches.c meter/clock.c meter/frames.c meter/meter.c meter/stall.c meter/waits.c meter/work.c
     pipelines/builder.c pipelines/create_info.c pipelines/guards.c pipelines/objects.c
     pipelines/pipelines.c pipelines/shaders.c pipelines/statistics.c pipelines/swaps.c
     pipelines/versions.c

@@ -1,7 +1,8 @@
 #include "protocol/meter.h"
 
 const char *const sl_limit_names[] = {"unknown", "cpu", "gpu", "display", NULL};
-static const char *const span_kind_names[] = {"submit", "wait", "acquire", "present", NULL};
+static const char *const span_kind_names[] = {"submit",  "wait",  "acquire",
+                                              "present", "stall", NULL};
 
 /* clang-format off */
 SL_ENUM(sl_limit_type, sl_limit, sl_limit_names);

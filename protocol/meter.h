@@ -57,6 +57,7 @@ typedef enum sl_span_kind {
     SL_SPAN_WAIT,
     SL_SPAN_ACQUIRE,
     SL_SPAN_PRESENT,
+    SL_SPAN_STALL, /* the part of a submit that the driver slept through, put at its end */
 } sl_span_kind;
 
 /* A thread inside a Vulkan call, or polling with one. A span that outlasts its frame is cut. */

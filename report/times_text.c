@@ -8,11 +8,14 @@ enum {
 };
 
 static double scale_for(double milliseconds) {
-    return milliseconds < 0.1 ? 1000 : 1;
+    return milliseconds > 0 && milliseconds < 0.1 ? 1000 : 1;
 }
 
 static const char *number_text(sl_arena *arena, double number) {
-    int decimals = number >= 99.95 ? 0 : number >= 9.995 ? 1 : number >= 0.9995 ? 2 : 3;
+    int decimals = number >= 99.95 || number == 0 ? 0
+                   : number >= 9.995              ? 1
+                   : number >= 0.9995             ? 2
+                                                  : 3;
     return sl_format(arena, "%.*f", decimals, number);
 }
 

@@ -93,7 +93,8 @@ static void sum_up_host(sl_arena *arena, const sl_meter *meter, sl_gathered_fram
     SL_EACH (span, frame->spans) {
         if (span->kind != SL_SPAN_SUBMIT && drives(meter, span->thread)) {
             sl_interval wait = {span->begin_ms, span->end_ms};
-            intervals *kind = span->kind == SL_SPAN_WAIT ? &for_gpu : &for_display;
+            bool is_for_gpu = span->kind == SL_SPAN_WAIT || span->kind == SL_SPAN_STALL;
+            intervals *kind = is_for_gpu ? &for_gpu : &for_display;
             SL_PUSH(arena, kind, wait);
             SL_PUSH(arena, &away, wait);
         }

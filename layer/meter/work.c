@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "layer/capture/capture.h"
 #include "layer/meter/batches.h"
+#include "layer/meter/stall.h"
 #include "layer/meter/waits.h"
 #include "layer/pipelines/shaders.h"
 
@@ -23,6 +24,8 @@ struct sl_metered_work {
     const sl_receipt *receipt;
     SL_ARRAY(VkCommandBuffer) brackets; /* two for each batch that can have them */
     double began, called, returned;
+    sl_thread_use use_when_called;
+    double stalled; /* seconds of the driver's call */
 };
 
 /* What a receipt brings back: a pair of timestamps for each of `passes`, and then for each batch.
@@ -237,6 +240,7 @@ void sl_meter_bracket(sl_metered_work *work) {
             next += 2;
         }
     }
+    work->use_when_called = sl_thread_use_now();
     work->called = sl_clock_now();
     if (work->receipt) {
         work->receipt->meter_readings->submitted = work->called;
@@ -245,6 +249,7 @@ void sl_meter_bracket(sl_metered_work *work) {
 
 void sl_meter_returned(sl_metered_work *work) {
     work->returned = sl_clock_now();
+    work->stalled = sl_stall_since(work->use_when_called, work->returned - work->called);
 }
 
 void sl_meter_submitted(const sl_metered_work *work) {
@@ -255,9 +260,16 @@ void sl_meter_submitted(const sl_metered_work *work) {
         double called = sl_meter_moment(meter, work->called);
         double returned = sl_meter_moment(meter, work->returned);
         const char *call = work->batches.infos2 ? "vkQueueSubmit2" : "vkQueueSubmit";
+        double asleep = sl_meter_moment(meter, work->returned - work->stalled);
+        sl_meter_thread *thread = sl_meter_this_thread(meter);
         sl_meter_add_span(
-            meter, sl_meter_this_thread(meter),
-            (sl_host_span){SL_SPAN_SUBMIT, call, .begin_ms = called, .end_ms = returned});
+            meter, thread,
+            (sl_host_span){SL_SPAN_SUBMIT, call, .begin_ms = called, .end_ms = asleep});
+        if (work->stalled > 0) {
+            sl_meter_add_span(
+                meter, thread,
+                (sl_host_span){SL_SPAN_STALL, call, .begin_ms = asleep, .end_ms = returned});
+        }
         SL_PUSH(open->shared.arena, &open->own_work, {sl_meter_moment(meter, work->began), called});
         SL_PUSH(open->shared.arena, &open->own_work,
                 {returned, sl_meter_moment(meter, sl_clock_now())});

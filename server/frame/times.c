@@ -136,7 +136,8 @@ static void add_host_spans(sl_analysis *analysis, const sl_metered_frame *frame)
     static const char *const categories[] = {[SL_SPAN_SUBMIT] = "submit",
                                              [SL_SPAN_WAIT] = "wait",
                                              [SL_SPAN_ACQUIRE] = "wait",
-                                             [SL_SPAN_PRESENT] = "present"};
+                                             [SL_SPAN_PRESENT] = "present",
+                                             [SL_SPAN_STALL] = "wait"};
     add_span(analysis, frame, (sl_frame_span){.track = "frame", .category = "frame"},
              frame->begin_ms, frame->begin_ms + frame->times.frame_ms);
     SL_EACH (span, frame->spans) {

@@ -4,6 +4,7 @@
  *   fence, queue, device, timeline, poll   waits for each frame at once
  *   ahead    keeps two frames in flight
  *   helper   likewise, while another thread waits for each frame at once
+ *   chained  never waits, but each submission needs a semaphore that the one before it signals
  *   sleep    as `fence`, then sleeps several times as long as that took, however busy the machine
  */
 #include <pthread.h>
@@ -21,6 +22,7 @@ typedef struct app {
     const char *fragment;
     VkCommandBuffer commands;
     VkSemaphore timeline; /* counts the frames that have completed */
+    VkSemaphore links[2];
     uint64_t submitted;
 } app;
 
@@ -65,11 +67,27 @@ static void submit(app *a, VkFence fence) {
     KIT_CHECK(vkQueueSubmit2(a->s.gpu->queues[0], 1, &info, fence));
 }
 
+static void submit_chained(app *a) {
+    const VkPipelineStageFlags stages = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+    const VkSubmitInfo info = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                               .waitSemaphoreCount = a->submitted > 0,
+                               .pWaitSemaphores = &a->links[a->submitted % 2],
+                               .pWaitDstStageMask = &stages,
+                               .commandBufferCount = 1,
+                               .pCommandBuffers = &a->commands,
+                               .signalSemaphoreCount = 1,
+                               .pSignalSemaphores = &a->links[(a->submitted + 1) % 2]};
+    KIT_CHECK(vkQueueSubmit(a->s.gpu->queues[0], 1, &info, VK_NULL_HANDLE));
+    a->submitted++;
+}
+
 static void draw_frame(app *a) {
     const kit_gpu *gpu = a->s.gpu;
     const double began = seconds();
     if (is(a, "fence") || is(a, "sleep")) {
         kit_submit(gpu, 1, &a->commands);
+    } else if (is(a, "chained")) {
+        submit_chained(a);
     } else {
         submit(a, is(a, "poll") ? gpu->fence : VK_NULL_HANDLE);
     }
@@ -97,6 +115,9 @@ static void prepare(app *a) {
                                             .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE};
     const VkSemaphoreCreateInfo info = {VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, &type, 0};
     KIT_CREATE(a->s.gpu, Semaphore, &info, &a->timeline);
+    const VkSemaphoreCreateInfo binary = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO};
+    KIT_CREATE(a->s.gpu, Semaphore, &binary, &a->links[0]);
+    KIT_CREATE(a->s.gpu, Semaphore, &binary, &a->links[1]);
     VkPipeline pipeline = scene_pipeline_of(&a->s, KIT_SHADER("scene.vert"), a->fragment);
     a->commands = kit_record(a->s.gpu, VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT);
     scene_begin_pass(&a->s, a->commands);

@@ -60,7 +60,8 @@ def test_a_frames_parts_lie_in_order_on_one_clock(user):
         times = frame["times"]
         assert (wait["call"], wait["thread_name"]) == ("vkWaitForFences", "pace_app")
         assert times["gpu_ms"] == pytest.approx(length([batch]), abs=ROUNDING)
-        assert times["gpu_wait_ms"] == pytest.approx(length(spans(frame, "wait")), abs=ROUNDING)
+        assert times["gpu_wait_ms"] == pytest.approx(
+            length(spans(frame, "wait") + spans(frame, "stall")), abs=ROUNDING)
         assert 10 <= times["cpu_ms"] <= times["frame_ms"] - times["gpu_wait_ms"] + ROUNDING
         assert times["drained"] and not times["presented"]
     for frame, following in zip(frames, frames[1:]):
@@ -82,7 +83,20 @@ def test_draining_is_told_by_what_is_waited_for(user, quick_driver, way, call, d
         own = [span for span in spans(frame, "wait")
                if span["thread"] == spans(frame, "submit")[0]["thread"]]
         assert [span["call"] for span in own] == [call]
-        assert frame["times"]["gpu_wait_ms"] == pytest.approx(length(own), abs=ROUNDING)
+        assert frame["times"]["gpu_wait_ms"] == pytest.approx(length(own + spans(frame, "stall")),
+                                                              abs=ROUNDING)
+
+
+def test_sleeping_inside_a_submit_is_waiting(user):
+    """Lavapipe holds a submission back until its semaphore's signal is on its way."""
+    frames, _, _ = meter(user, PACE_APP, "chained", "--frames", 7, "--fragment",
+                         user.compile("heavy.frag", HEAVY), skip_frames=1, plain_frames=5)
+    stalled = [frame for frame in frames if spans(frame, "stall")]
+    assert stalled and not any(spans(frame, "wait") for frame in frames)
+    for frame in stalled:
+        stall, = spans(frame, "stall")
+        assert stall["call"] == "vkQueueSubmit"
+        assert frame["times"]["gpu_wait_ms"] == pytest.approx(length([stall]), abs=ROUNDING)
 
 
 def test_polling_is_waiting(user):
