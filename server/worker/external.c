@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/scratch.h"
 #include "compiler/compile.h"
 #include "server/sources/trust.h"
 
@@ -249,17 +250,11 @@ static bool compile_in(sl_arena *arena, const sl_recipe *recipe, const char *out
 
 bool sl_external_compile(sl_arena *arena, const sl_recipe *recipe, sl_bytes *module,
                          sl_diagnostics *diagnostics, sl_error *error) {
-    const char *temporary = getenv("TMPDIR");
-    char *scratch = sl_format(arena, "%s/shadeline-XXXXXX",
-                              temporary && *temporary == '/' ? temporary : "/tmp");
-    if (!mkdtemp(scratch)) {
-        return SL_FAIL(error, SL_ERROR_FILE, "cannot create %s: %s", scratch, strerror(errno));
-    }
-    const char *output = sl_path_join(arena, scratch, "module.spv");
-    const char *log = sl_path_join(arena, scratch, "log");
-    bool done = compile_in(arena, recipe, output, log, module, diagnostics, error);
-    unlink(output);
-    unlink(log);
-    rmdir(scratch);
+    sl_arena *brief = sl_arena_create();
+    const char *scratch = sl_scratch_create(brief, error);
+    bool done =
+        scratch && compile_in(arena, recipe, sl_path_join(arena, scratch, "module.spv"),
+                              sl_path_join(arena, scratch, "log"), module, diagnostics, error);
+    sl_arena_destroy(brief);
     return done;
 }

@@ -2,16 +2,12 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/scratch.h"
 #include "editor-plugin/lsp/work/backend.h"
 #include "editor-plugin/lsp/work/measure.h"
 #include "editor-plugin/lsp/work/player.h"
 #include "editor-plugin/lsp/work/units.h"
 #include "protocol/client/player.h"
-
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 /* In seconds. */
 static const double connection_glance = 0.02;
@@ -25,8 +21,7 @@ typedef struct playing {
     sl_compiled compiled;
     const char *launch;
     bool ready;
-    const char *folder; /* for the picture, or NULL */
-    const char *out;
+    const char *out; /* for the picture, or NULL */
     double repeat_rate;
     sl_lsp_player *player;
 } playing;
@@ -46,23 +41,10 @@ static bool compile(playing *state, sl_error *error) {
                           error);
 }
 
-static void remove_picture(void *data) {
-    const playing *state = data;
-    unlink(state->out);
-    rmdir(state->folder);
-}
-
 static bool make_room_for_picture(playing *state, sl_error *error) {
-    const char *temporary = getenv("TMPDIR");
-    char *folder = sl_format(state->arena, "%s/shadeline-XXXXXX",
-                             temporary && *temporary == '/' ? temporary : "/tmp");
-    if (!mkdtemp(folder)) {
-        return SL_FAIL(error, SL_ERROR_FILE, "cannot create %s: %s", folder, strerror(errno));
-    }
-    state->folder = folder;
-    state->out = sl_path_join(state->arena, folder, "picture.png");
-    sl_arena_defer(state->arena, remove_picture, state);
-    return true;
+    const char *folder = sl_scratch_create(state->arena, error);
+    state->out = folder ? sl_path_join(state->arena, folder, "picture.png") : NULL;
+    return folder;
 }
 
 static void hear_ready(void *context, sl_arena *arena, const sl_message *message) {
