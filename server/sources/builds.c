@@ -42,14 +42,15 @@ static void shed_modules(sl_library *library) {
 /* Building. */
 
 /* A fault in the text holds until the text changes. So does a limit, unless the module is asked
- * for: an endless run is not repeated for every index. Any other may pass: a command gets allowed.
- */
-static bool still_holds(const sl_library *library, const sl_source *source, bool with_module) {
+ * for afterwards: an endless run is not repeated for every index, nor for each request that has
+ * waited for it. Any other may pass: a command gets allowed. */
+static bool still_holds(const sl_library *library, const sl_source *source, bool with_module,
+                        double asked_at) {
     const sl_build *build = source->latest.build;
     if (build && build->failure) {
         sl_error_code failure = sl_error_from_name(build->failure);
         return (failure == SL_ERROR_COMPILE && !source->recipe.command.count) ||
-               (failure == SL_ERROR_LIMIT && !with_module);
+               (failure == SL_ERROR_LIMIT && (!with_module || asked_at < source->built_at));
     }
     return build && (build->shader || !with_module) &&
            source->version_count == library->versions.count;
@@ -73,12 +74,13 @@ static bool run_build(sl_library *library, sl_arena *arena, sl_build_request req
     return true;
 }
 
-static bool rebuild(sl_library *library, sl_source *source, bool with_module, sl_error *error) {
+static bool rebuild(sl_library *library, sl_source *source, bool with_module, double asked_at,
+                    sl_error *error) {
     sl_build_request request = {.recipe = source->recipe,
                                 .scope = source->scope,
                                 .versions = library->versions,
                                 .with_module = with_module};
-    if (still_holds(library, source, with_module)) {
+    if (still_holds(library, source, with_module, asked_at)) {
         request.digest = source->latest.build->digest;
         request.inputs = source->latest.build->inputs;
     }
@@ -87,6 +89,7 @@ static bool rebuild(sl_library *library, sl_source *source, bool with_module, sl
     bool done = run_build(library, arena, request, build, error);
     if (done && !build->unchanged) {
         source->version_count = request.versions.count;
+        source->built_at = sl_clock_now();
         set_latest(library, source, (sl_kept_build){arena, build});
         sl_library_enter_build(library, source, build);
     }
@@ -99,11 +102,12 @@ static bool rebuild(sl_library *library, sl_source *source, bool with_module, sl
 
 bool sl_library_build(sl_library *library, sl_arena *arena, sl_source *source, bool with_module,
                       sl_kept_build *result, sl_error *error) {
+    double asked_at = sl_clock_now();
     if (!sl_lock_acquire(&source->building, SL_NEVER, error)) {
         return false;
     }
     source->building_since = sl_clock_now();
-    bool done = rebuild(library, source, with_module, error);
+    bool done = rebuild(library, source, with_module, asked_at, error);
     sl_lock_release(&source->building);
     if (done) {
         sl_arena_hold(arena, source->latest.arena);

@@ -29,6 +29,7 @@ typedef struct sl_source {
     size_t version_count; /* of the library's versions, that its fingerprints cover */
     sl_lock building;
     double building_since;
+    double built_at;             /* when `latest` was */
     bool in_use;                 /* a shader has been bound to it */
     bool retired;                /* the project no longer has this recipe */
     struct sl_source *successor; /* the recipe that it has instead, or NULL */

@@ -118,6 +118,47 @@ def test_an_endless_run_is_stopped_at_the_limit(user, wire):
     wait_until(all_stopped, "each compilation to be stopped")
 
 
+def test_requests_that_wait_for_an_endless_run_do_not_repeat_it(user, wire):
+    user.env["SHADELINE_WORKER_SECONDS"] = "2"
+    serve(user)
+    started = sleepy_project(user)
+    client = wire()
+
+    def one_run_answers_three():
+        """On a busy machine, an innocent step may be stopped, or a request come after the run."""
+        before = len(started())
+        asked = [client.request("compile", file="slow0.frag") for _ in range(3)]
+        stopped = ['"compile" step was stopped' in failure(client.receive())[1] for _ in asked]
+        return all(stopped) and len(started()) == before + 1
+
+    wait_until(one_run_answers_three, "three requests to share a run")
+
+
+def test_the_folder_of_a_killed_compiler_is_cleared_away(user, wire):
+    temporary = user.write("tmp/shadeline-scratch-is-not-ours/file", "").parents[1]
+    user.env["TMPDIR"] = str(temporary)
+    server = serve(user)
+    started = sleepy_project(user, 3)
+    client = wire()
+
+    def start(number):
+        before = set(temporary.iterdir())
+        request = client.request("compile", file=f"slow{number}.frag")
+        wait_until(lambda: len(started()) > number, "the compiler")
+        folder, = set(temporary.iterdir()) - before
+        return request, folder
+
+    (killed, lost), (_, busy) = start(0), start(1)
+    os.kill(next(pid for pid in children_of(server.popen.pid) if started()[0] in children_of(pid)),
+            signal.SIGKILL)
+    assert "crashed" in failure(client.answer(killed))[1] and lost.exists()
+    last, folder = start(2)
+    os.kill(started()[2], signal.SIGTERM)
+    assert "wrote no module" in failure(client.answer(last))[1]
+    assert {path.name for path in temporary.iterdir()} == {busy.name,
+                                                           "shadeline-scratch-is-not-ours"}
+
+
 def test_a_crash_is_named_by_its_signal(user, wire):
     server = serve(user)
     client = wire()
