@@ -72,7 +72,8 @@ void sl_capture_present(sl_gpu *gpu, const VkPresentInfoKHR *info) {
 
 static void send_if_complete(sl_footage *footage) {
     if (footage->wanted && !footage->pending) {
-        LL_APPEND(sl_layer.footage, (sl_footage *)sl_retain(footage));
+        sl_retain(footage); /* apart, since the macro repeats its arguments */
+        LL_APPEND(sl_layer.footage, footage);
         sl_wake_link();
     }
 }
