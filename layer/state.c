@@ -19,9 +19,13 @@ static struct timespec as_timespec(double time) {
     return (struct timespec){seconds, (long)((time - (double)seconds) * 1e9)};
 }
 
+/* By the wall clock, since ThreadSanitizer does not know that pthread_mutex_clocklock locks. */
 bool sl_lock_by(double deadline) {
-    struct timespec until = as_timespec(deadline);
-    return pthread_mutex_clocklock(&sl_layer.lock, CLOCK_MONOTONIC, &until) == 0;
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    struct timespec until =
+        as_timespec((double)now.tv_sec + 1e-9 * (double)now.tv_nsec + deadline - sl_clock_now());
+    return pthread_mutex_timedlock(&sl_layer.lock, &until) == 0;
 }
 
 bool sl_wait(double deadline) {
