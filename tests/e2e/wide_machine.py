@@ -2,8 +2,8 @@
 random_flow.py's shaders and of their counters, and no others.
 
 A value is an array with a row for each lane of every subgroup. Of the blocks at which lanes wait,
-the first in the module runs next, so lanes meet again where their paths join. As on a GPU, helper
-lanes take part in subgroup operations, and only what they would write to memory is dropped.
+the first in structured order runs next, so lanes meet again where their paths join. As on a GPU,
+helper lanes take part in subgroup operations, and only what they would write to memory is dropped.
 """
 
 import re
@@ -24,7 +24,6 @@ ELEMENTWISE = {
     "All": lambda vector: vector.all(axis=1), "Bitcast": lambda value: value,
     "ConvertFToU": np.uint32, "UConvert": np.uint64}
 REDUCTIONS = {"IAdd": np.add, "BitwiseOr": np.bitwise_or, "UMax": np.maximum}
-NO_EFFECT = {"Line", "NoLine", "SelectionMerge", "LoopMerge"}
 
 
 def disassemble(path):
@@ -34,6 +33,25 @@ def disassemble(path):
         result, _, rest = line.strip().rpartition(" = ")
         name, *operands = rest.split()
         yield Instruction(result, name.removeprefix("Op"), operands)
+
+
+def in_structured_order(blocks):
+    """Each after all that lead to it, but for loops: a module may have a default before the case
+    that falls into it. A construct's end is visited first, and so comes last."""
+    finished, seen = [], set()
+
+    def visit(label):
+        seen.add(label)
+        for each in blocks[label]:
+            if each.name.endswith(("Merge", "Branch", "BranchConditional", "Switch")):
+                for target in each.operands:
+                    if target in blocks and target not in seen:
+                        visit(target)
+        finished.append(label)
+
+    visit(next(iter(blocks)))
+    return {label: [each for each in blocks[label] if not each.name.endswith("Merge")]
+            for label in reversed(finished)}
 
 
 def to_mask(bits):
@@ -93,9 +111,9 @@ class Machine:
                 parameters.append(each.result)
             elif each.name == "Label":
                 block = blocks[each.result] = []
-            elif each.name not in NO_EFFECT:
+            elif each.name not in ("Line", "NoLine"):
                 block.append(each)
-        return parameters, blocks
+        return parameters, in_structured_order(blocks)
 
     def constant(self, each):
         type, *parts = each.operands
