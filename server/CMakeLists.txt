@@ -17,10 +17,12 @@ sl_part(server
             jobs/monitor/split.c
             loop/ledger.c loop/listener.c loop/peer.c loop/peer_answering.c loop/peer_asking.c
             loop/task.c
-            sources/adapt.c sources/binding.c sources/builds.c sources/glob.c sources/library.c
-            sources/notifier.c sources/project.c sources/recipe.c sources/reload.c sources/scan.c
+            sources/adapt.c sources/binding.c sources/builds.c sources/glob.c
+            sources/known_shader.c sources/library.c sources/notifier.c sources/project.c
+            sources/project_save.c sources/recipe.c sources/reload.c sources/scan.c
             sources/trust.c sources/watch.c
-            worker/build.c worker/external.c worker/find.c worker/fit.c worker/half_messages.c
+            worker/build.c worker/external.c worker/external_log.c
+            worker/find.c worker/fit.c worker/half_messages.c
             worker/half_source.c worker/half_work.c worker/heat_work.c worker/inputs.c
             worker/lines.c worker/main.c worker/messages.c worker/model_store.c
             worker/confine.c worker/frame_work.c worker/pool.c worker/process.c

@@ -1,4 +1,4 @@
-#include "server/sources/project.h"
+#include "server/sources/project_parts.h"
 
 #include "base/file.h"
 #include "base/path.h"
@@ -12,42 +12,28 @@ enum {
     MOST_NOTES = 16,
 };
 
-/* The file as it is written. Names are read as text, since they take the command line's spellings.
- */
-typedef struct written_entry {
-    const cJSON *files;
-    sl_strings include;
-    sl_strings define;
-    const char *stage;
-    const char *entry;
-    const char *lang;
-    sl_tool compiler;
-    sl_strings command;
-    sl_strings ids;
-} written_entry;
-
 typedef struct written_project {
     uint32_t format;
     uint32_t loop_limit;
-    SL_ARRAY(written_entry) shaders;
+    SL_ARRAY(sl_written_entry) shaders;
 } written_project;
 
 /* clang-format off */
-static SL_STRUCT(entry_type, written_entry,
-    SL_REQUIRED(written_entry, files),
-    SL_LIST(written_entry, include),
-    SL_LIST(written_entry, define),
-    SL_FIELD(written_entry, stage),
-    SL_FIELD(written_entry, entry),
-    SL_FIELD(written_entry, lang),
-    SL_FIELD_OF(written_entry, compiler, &sl_tool_type),
-    SL_LIST(written_entry, command),
-    SL_LIST(written_entry, ids));
+SL_STRUCT(sl_written_entry_type, sl_written_entry,
+    SL_REQUIRED(sl_written_entry, files),
+    SL_LIST(sl_written_entry, include),
+    SL_LIST(sl_written_entry, define),
+    SL_FIELD(sl_written_entry, stage),
+    SL_FIELD(sl_written_entry, entry),
+    SL_FIELD(sl_written_entry, lang),
+    SL_FIELD_OF(sl_written_entry, compiler, &sl_tool_type),
+    SL_LIST(sl_written_entry, command),
+    SL_LIST(sl_written_entry, ids));
 
 static SL_STRUCT(project_type, written_project,
     SL_REQUIRED(written_project, format),
     SL_FIELD(written_project, loop_limit),
-    SL_LIST_OF(written_project, shaders, &entry_type));
+    SL_LIST_OF(written_project, shaders, &sl_written_entry_type));
 /* clang-format on */
 
 const char *sl_project_find(sl_arena *arena, const char *directory) {
@@ -123,7 +109,7 @@ static bool check_patterns(sl_strings patterns, sl_error *error) {
     return true;
 }
 
-static bool read_entry(reader *self, const cJSON *json, const written_entry *written,
+static bool read_entry(reader *self, const cJSON *json, const sl_written_entry *written,
                        sl_project_entry *entry) {
     sl_error *error = self->error;
     sl_source_options options = {
@@ -194,14 +180,14 @@ static bool read_project(reader *self, const cJSON *json) {
                         SL_APPEND(self->arena, &self->project->entries))) {
             return SL_FAIL(error, SL_ERROR_PROJECT, "shaders[%zu].%s", index, error->message);
         }
-        note_unknown_keys(self, entry, &entry_type);
+        note_unknown_keys(self, entry, &sl_written_entry_type);
         index++;
     }
     return true;
 }
 
-/* The file's JSON, once it has proved to be a project. */
-static cJSON *load(sl_arena *arena, const char *directory, sl_project *project, sl_error *error) {
+cJSON *sl_project_load_json(sl_arena *arena, const char *directory, sl_project *project,
+                            sl_error *error) {
     *project = (sl_project){.directory = directory};
     reader self = {arena, sl_path_join(arena, directory, SL_PROJECT_FILE), project, .error = error};
     sl_bytes bytes;
@@ -223,7 +209,7 @@ static cJSON *load(sl_arena *arena, const char *directory, sl_project *project, 
 }
 
 bool sl_project_load(sl_arena *arena, const char *directory, sl_project *project, sl_error *error) {
-    return load(arena, directory, project, error);
+    return sl_project_load_json(arena, directory, project, error);
 }
 
 bool sl_project_lists(const sl_project *project, const sl_project_entry *entry, const char *file) {
@@ -235,90 +221,4 @@ bool sl_project_lists(const sl_project *project, const sl_project_entry *entry, 
     }
     sl_arena_destroy(arena);
     return listed;
-}
-
-/* Saving. */
-
-static cJSON *write_entry(sl_arena *arena, const char *directory, const sl_recipe *recipe) {
-    const sl_source_options *options = &recipe->options;
-    const char *pattern = sl_glob_escape(arena, sl_path_relative(arena, recipe->file, directory));
-    written_entry written = {
-        .files = sl_json_adopt(arena, cJSON_CreateString(pattern)),
-        .define = options->define,
-        .stage = options->stage ? sl_stage_names[options->stage] : NULL,
-        .entry = options->entry,
-        .lang = options->lang ? sl_language_names[options->lang] : NULL,
-        .compiler = options->compiler,
-        .command = recipe->command,
-    };
-    SL_EACH (folder, options->include) {
-        SL_PUSH(arena, &written.include, sl_path_relative(arena, *folder, directory));
-    }
-    cJSON *json = sl_json_adopt(arena, sl_json_encode(&entry_type, &written));
-    for (const sl_field *field = entry_type.fields; field->name; field++) {
-        const cJSON *member = cJSON_GetObjectItemCaseSensitive(json, field->name);
-        if ((cJSON_IsArray(member) && !member->child) ||
-            (field->type == &sl_tool_type && !options->compiler)) {
-            cJSON_DeleteItemFromObjectCaseSensitive(json, field->name);
-        }
-    }
-    return json;
-}
-
-static void forget_id(cJSON *entry, const char *id) {
-    cJSON *ids = cJSON_GetObjectItemCaseSensitive(entry, "ids");
-    for (cJSON *each = ids ? ids->child : NULL, *next; each; each = next) {
-        next = each->next;
-        if (sl_string_equal(cJSON_GetStringValue(each), id)) {
-            cJSON_Delete(cJSON_DetachItemViaPointer(ids, each));
-        }
-    }
-}
-
-/* The "ids" of an entry that was saved before for the same recipe, or NULL. */
-static cJSON *twin_ids(sl_arena *arena, cJSON *entry, const cJSON *fresh) {
-    cJSON *ids = cJSON_GetObjectItemCaseSensitive(entry, "ids");
-    cJSON *rest = sl_json_adopt(arena, cJSON_Duplicate(entry, true));
-    cJSON_DeleteItemFromObjectCaseSensitive(rest, "ids");
-    return cJSON_IsArray(ids) && cJSON_Compare(rest, fresh, true) ? ids : NULL;
-}
-
-static void add_binding(sl_arena *arena, cJSON *project, const cJSON *fresh, const char *id) {
-    cJSON *entries = cJSON_GetObjectItemCaseSensitive(project, "shaders");
-    if (!entries) {
-        entries = cJSON_AddArrayToObject(project, "shaders");
-    } else if (cJSON_IsNull(entries)) {
-        entries = cJSON_CreateArray();
-        cJSON_ReplaceItemInObjectCaseSensitive(project, "shaders", entries);
-    }
-    cJSON *ids = NULL;
-    cJSON *entry;
-    cJSON_ArrayForEach(entry, entries) {
-        forget_id(entry, id);
-        ids = ids ? ids : twin_ids(arena, entry, fresh);
-    }
-    if (!ids) {
-        entry = cJSON_Duplicate(fresh, true);
-        ids = cJSON_AddArrayToObject(entry, "ids");
-        cJSON_AddItemToArray(entries, entry);
-    }
-    cJSON_AddItemToArray(ids, cJSON_CreateString(id));
-}
-
-bool sl_project_save_binding(const char *directory, const sl_recipe *recipe, const char *id,
-                             sl_error *error) {
-    sl_arena *arena = sl_arena_create();
-    const char *path = sl_path_join(arena, directory, SL_PROJECT_FILE);
-    sl_project project;
-    cJSON *json = sl_file_exists(path)
-                      ? load(arena, directory, &project, error)
-                      : sl_json_parse(arena, sl_string_bytes("{\"format\": 1}"), error);
-    bool saved = json;
-    if (saved) {
-        add_binding(arena, json, write_entry(arena, directory, recipe), id);
-        const char *text = sl_format(arena, "%s\n", sl_json_print(arena, json, true));
-        saved = sl_file_write(path, sl_string_bytes(text), error);
-    }
-    sl_arena_destroy(arena);
-    return saved;
 }

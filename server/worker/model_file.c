@@ -9,11 +9,6 @@
 #include <string.h>
 #include <xxhash.h>
 
-enum {
-    MODEL_FORMAT = 1,
-    CYCLE_LIMIT = 1000000,
-};
-
 static const double loose_spread = 0.05;
 
 typedef struct reader {
@@ -48,10 +43,10 @@ static const char *source_of(const cJSON *json, const cJSON *figure) {
 static bool read_price(reader *state, const cJSON *json, const cJSON *entry, sl_price *price) {
     const cJSON *unit = member(entry, "unit");
     price->cycles = cJSON_GetNumberValue(member(entry, "cycles"));
-    if (!(price->cycles >= 0 && price->cycles <= CYCLE_LIMIT)) {
+    if (!(price->cycles >= 0 && price->cycles <= SL_MODEL_CYCLE_LIMIT)) {
         return SL_FAIL(state->error, SL_ERROR_PROJECT,
                        "operations.%s.cycles must be a number from 0 to %d%s", price->operation,
-                       CYCLE_LIMIT,
+                       SL_MODEL_CYCLE_LIMIT,
                        entry ? "" : "; with \"extends\": \"rdna2\", missing prices are rdna2's");
     }
     if (unit && (!cJSON_IsString(unit) || !*unit->valuestring)) {
@@ -195,9 +190,10 @@ static bool read_base(reader *state, const cJSON *extends, sl_model_sheet *sheet
 
 static bool read_model(reader *state, const char *path, const cJSON *json, sl_model_sheet *sheet) {
     double format = cJSON_GetNumberValue(member(json, "format"));
-    if (format != MODEL_FORMAT) {
+    if (format != SL_MODEL_FORMAT) {
         return SL_FAIL(state->error, SL_ERROR_PROJECT, "a model needs \"format\": %d%s",
-                       MODEL_FORMAT, format > MODEL_FORMAT ? "; this needs a newer Shadeline" : "");
+                       SL_MODEL_FORMAT,
+                       format > SL_MODEL_FORMAT ? "; this needs a newer Shadeline" : "");
     }
     const cJSON *extends = member(json, "extends");
     if (!extends && !string_member(json, "name")) {
@@ -266,38 +262,6 @@ bool sl_model_read(sl_arena *arena, const char *path, sl_strings folders, sl_mod
         sheet->estimates += price->estimate;
     }
     return true;
-}
-
-static void add_source(cJSON *figure, const char *source, bool estimate) {
-    cJSON_AddStringToObject(figure, "source", source);
-    if (estimate) {
-        cJSON_AddTrueToObject(figure, "estimate");
-    }
-}
-
-const char *sl_model_print(sl_arena *arena, const sl_model_sheet *sheet) {
-    cJSON *json = sl_json_adopt(arena, cJSON_CreateObject());
-    cJSON_AddNumberToObject(json, "format", MODEL_FORMAT);
-    cJSON_AddStringToObject(json, "name", sheet->name);
-    cJSON_AddItemToObject(json, "description",
-                          sl_json_encode(&sl_string_type, &sheet->description));
-    cJSON_AddItemToObject(json, "device", sl_json_encode(&sl_device_identity_type, sheet->device));
-    cJSON_AddNumberToObject(json, "cycles_per_second", sheet->cycles_per_second);
-    cJSON_AddBoolToObject(json, "runs_untaken_code", sheet->runs_untaken_code);
-    cJSON *mediump = cJSON_AddObjectToObject(json, "mediump");
-    cJSON_AddBoolToObject(mediump, "half", sheet->mediump.half);
-    add_source(mediump, sheet->mediump.source, sheet->mediump.estimate);
-    cJSON *operations = cJSON_AddObjectToObject(json, "operations");
-    SL_EACH (price, sheet->prices) {
-        cJSON *entry = cJSON_AddObjectToObject(operations, price->operation);
-        cJSON_AddNumberToObject(entry, "cycles", SL_MIN(price->cycles, CYCLE_LIMIT));
-        if (!price->estimate) {
-            cJSON_AddNumberToObject(entry, "spread", price->spread);
-        }
-        cJSON_AddStringToObject(entry, "unit", price->unit);
-        add_source(entry, price->source, price->estimate);
-    }
-    return sl_format(arena, "%s\n", sl_json_print(arena, json, true));
 }
 
 /* A few loose prices are to be expected, such as a small one that is a difference of large ones. */

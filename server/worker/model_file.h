@@ -5,6 +5,11 @@
 #include "instrument/cost/model.h"
 #include "protocol/models.h"
 
+enum {
+    SL_MODEL_FORMAT = 1,
+    SL_MODEL_CYCLE_LIMIT = 1000000,
+};
+
 /* The sheet has a price for every class, in their order. A model that the file extends is looked
  * for in `folders`, first to last. Fails with SL_ERROR_FILE if the file cannot be read, and with
  * SL_ERROR_PROJECT, naming the fault, if it is not a model. */
