@@ -145,6 +145,9 @@ static void interrupt_timing(const sl_count *count) {
 bool sl_job_profile_stop(sl_request *request, sl_error *error) {
     (void)error;
     const sl_ready *ended = request->params;
+    if (!ended->launch) {
+        sl_peer_cancel_preparing(request->peer);
+    }
     sl_count *count;
     DL_FOREACH (sl_request_session(request)->server->counts, count) {
         if (count->request->peer == request->peer &&
@@ -287,6 +290,7 @@ bool sl_count_run_to_end(sl_count *count, sl_app *app, sl_error *error) {
     if (app && !sl_app_claim(app, count->context.deadline, error)) {
         return false;
     }
+    count->request->preparing = false;
     DL_APPEND(server->counts, count);
     sl_count_note_progress(count);
     if (!app) {

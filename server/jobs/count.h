@@ -79,7 +79,8 @@ typedef struct sl_count {
 
 /* Counts in the app, or with NULL in the apps of the launch, until the order is met, the client
  * says stop, or time runs out. Afterwards the apps run their own shaders again. It fails if there
- * is not a single frame to report. */
+ * is not a single frame to report. A request that a stop should end even before this has begun to
+ * count marks itself as `preparing`. */
 bool sl_count_run_to_end(sl_count *count, sl_app *app, sl_error *error);
 
 /* Whether that failed because the app is ending or has ended. */

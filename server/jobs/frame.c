@@ -120,6 +120,7 @@ static bool add_profile(sl_count *count, const char *model, sl_frame_work *work,
 
 bool sl_job_frame(sl_request *request, sl_error *error) {
     const sl_profile_request *params = request->params;
+    request->preparing = true;
     sl_count *count = plan(request);
     sl_context *context = &count->context;
     if (!sl_context_check_model(context, params->model, error) || !record(count, params, error)) {

@@ -301,6 +301,7 @@ static bool compose(inspecting *state, sl_inspection *result, sl_error *error) {
 }
 
 bool sl_job_inspect(sl_request *request, sl_error *error) {
+    request->preparing = true;
     const sl_inspect_request *params = request->params;
     const sl_profile_request *target = &params->target;
     sl_context context = sl_context_of(request, target->timeout);

@@ -149,6 +149,7 @@ bool sl_job_profile(sl_request *request, sl_error *error) {
     const sl_profile_request *params = request->params;
     sl_count *count = sl_profile_plan(request, sl_context_of(request, params->timeout));
     count->order.sizes = params->maps;
+    request->preparing = true;
     if (!sl_context_check_model(&count->context, params->model, error) ||
         !count_target(count, params, error) || !sl_profile_compose(count, request->result, error)) {
         return false;

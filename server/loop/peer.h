@@ -17,6 +17,7 @@ typedef struct sl_request {
     const void *params; /* of the method's type */
     void *result;       /* of the method's type, zeroed */
     bool last;          /* set by the handler: close the connection behind the answer */
+    bool preparing;     /* set by the handler: see sl_peer_cancel_preparing */
 } sl_request;
 
 typedef struct sl_route {
@@ -63,6 +64,9 @@ void sl_peer_close(sl_peer *peer);
 /* Tells the peer why, as far as it still reads, and closes it on the loop's next turn. So unlike
  * closing, this and sending are safe while going through a list that on_close changes. */
 void sl_peer_refuse(sl_peer *peer, const sl_error *why);
+
+/* Cancels those of its requests that are marked as `preparing`. */
+void sl_peer_cancel_preparing(sl_peer *peer);
 
 void sl_peer_notify(sl_peer *peer, const sl_method *method, const void *params);
 

@@ -105,6 +105,13 @@ void sl_peer_cancel_request(sl_peer *peer, const sl_message *message) {
     }
 }
 
+void sl_peer_cancel_preparing(sl_peer *peer) {
+    sl_served *served;
+    DL_FOREACH (peer->served, served) {
+        sl_task_cancel(served->request.preparing ? served->task : NULL);
+    }
+}
+
 void sl_peer_cancel_requests(sl_peer *peer) {
     sl_served *served;
     DL_FOREACH (peer->served, served) {

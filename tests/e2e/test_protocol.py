@@ -185,3 +185,20 @@ def test_a_dead_servers_socket_is_replaced_and_a_file_is_not(user):
     Path(address).write_text("precious")
     assert "not a socket" in user.run("shaders", status=1).stderr
     assert Path(address).read_text() == "precious"
+
+
+def test_a_stop_that_overtakes_the_count_still_ends_it(user):
+    """As when Ctrl-C comes while the sources are being found, or the app is busy."""
+    server = serve(user)
+    fragment = flat_scene(user).fragment
+    endless = {"id": fragment, "frames": 10 ** 6}
+    with Wire(user.env["SHADELINE_SERVER"]) as wire:
+        wire.greet()
+        for method, params in (("profile", endless), ("frame", {"skip_frames": 10 ** 6}),
+                               ("inspect", {"target": endless, "point": {"pixel": [1, 1]}})):
+            server.popen.send_signal(signal.SIGSTOP)  # so that it reads both at once
+            number = wire.request(method, **params)
+            wire.send(method="profile/stop")
+            server.popen.send_signal(signal.SIGCONT)
+            assert wire.answer(number)["error"]["code"] == -32800
+        assert wire.call("profile", id=fragment, untimed=True)["result"]["frames"] == 1
