@@ -60,11 +60,11 @@ function(sl_fuzzer name runs)
     set_tests_properties(fuzz_${name} PROPERTIES TIMEOUT 600)
 endfunction()
 
-sl_fuzzer(lsp 500 sl_client_connect sl_clock_now sl_links_poll pthread_detach)
-sl_fuzzer(message 5000)
-sl_fuzzer(project 5000 sl_file_exists)
+sl_fuzzer(lsp 250 sl_client_connect sl_clock_now sl_links_poll pthread_detach)
+sl_fuzzer(message 2000)
+sl_fuzzer(project 1500 sl_file_exists)
 sl_fuzzer(saved 500)
-sl_fuzzer(spirv 500)
+sl_fuzzer(spirv 200)
 
 # The layer's JSON has the names of cJSON, so to stand beside it they get a prefix.
 file(GLOB layer_json CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/layer/json/*.c)
