@@ -10,7 +10,7 @@ import struct
 
 from harness import CASES, SHADELINE
 from lsp_client import Editor
-from wire import Wire, serve
+from wire import Wire
 
 CAPS = ("prlimit", f"--as={1 << 30}", "--cpu=30")
 HEAD = "#version 450\nlayout(location = 0) in vec4 a;\nlayout(location = 0) out vec4 c;\n"
@@ -101,7 +101,7 @@ def test_a_deep_variant_is_compared_at_once(user):
 
 
 def test_a_message_nested_too_deeply_leaves_the_connection_usable(user):
-    serve(user)
+    user.spawn(*CAPS, SHADELINE, "serve").wait_for("listening")
     with Wire(user.env["SHADELINE_SERVER"]) as peer:
         peer.greet()
         peer.send_bytes(b"[" * 1_000_000)
