@@ -96,7 +96,8 @@ def test_counts_are_exact_and_results_unchanged(request, user, seed):
     (stage, exit), (newer, lanes) = SHADERS[seed % len(SHADERS)], DRIVERS[seed % len(DRIVERS)]
     if newer:
         request.getfixturevalue("newer_lavapipe")
-    user.env["LP_NATIVE_VECTOR_WIDTH"] = str(32 * lanes)
+    # Lavapipe 26 caches code without regard to its width, which would crash every later app.
+    user.env.update(LP_NATIVE_VECTOR_WIDTH=str(32 * lanes), MESA_SHADER_CACHE_DISABLE="true")
     program = Program(seed, stage, exit)
     twin = program.run(INVOCATIONS[stage])
     module = user.compile(f"random.{stage[:4]}", program.text, *BUILDS[seed % len(BUILDS)])
