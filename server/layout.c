@@ -2,7 +2,10 @@
 
 #include "base/path.h"
 
+#include <limits.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 static const char *find_config(sl_arena *arena) {
     const char *config = getenv("XDG_CONFIG_HOME");
@@ -13,8 +16,22 @@ static const char *find_config(sl_arena *arena) {
     return home && home[0] == '/' ? sl_path_join(arena, home, ".config/shadeline") : NULL;
 }
 
+/* A server may outlive an upgrade. Its program's file is gone then, and the link says so. */
+static const char *find_program(sl_arena *arena) {
+    static const char link[] = "/proc/self/exe";
+    static const char gone[] = " (deleted)";
+    char target[PATH_MAX];
+    ssize_t length = readlink(link, target, sizeof target);
+    if (length <= 0) {
+        return link;
+    }
+    const char *path = sl_string_slice(arena, target, (size_t)length);
+    return sl_ends_with(path, gone) ? sl_string_slice(arena, path, (size_t)length - strlen(gone))
+                                    : path;
+}
+
 sl_layout sl_layout_find(sl_arena *arena) {
-    const char *program = sl_path_resolve(arena, "/proc/self/exe");
+    const char *program = find_program(arena);
     const char *root = sl_path_join(arena, program, "../..");
     return (sl_layout){
         .program = program,

@@ -2,10 +2,11 @@
 
 import json
 import os
+import shutil
 import signal
 import socket
 
-from harness import wait_until
+from harness import BUILD, SHADELINE, children_of, wait_until
 from scenes import DRAW_APP, Scene, flat, flat_scene
 from wire import Wire, serve
 
@@ -147,3 +148,22 @@ def test_an_app_that_talks_nonsense_harms_nobody(user):
         app.send(id=asked["id"], result={"shaders": [{"id": 5}]})
         assert listing.wait() == 1 and "shaders[0].id" in listing.output()
     assert user.json("shaders")["apps"] == [] and server.running
+
+
+def test_a_server_outlives_an_upgrade_of_its_program(user):
+    program = user.write("prefix/bin/shadeline", b"")
+    shutil.copy(SHADELINE, program)
+    for folder in "lib", "share":
+        (user.folder / "prefix" / folder).symlink_to(BUILD / folder)
+    server = user.spawn(program, "serve")
+    server.wait_for("listening")
+    shader = user.write("a.frag", flat(10))
+    before = user.json("analyze", shader)
+
+    program.unlink()
+    shutil.copy(SHADELINE, program)
+    workers = children_of(server.popen.pid)
+    for worker in workers:
+        os.kill(worker, signal.SIGKILL)
+    wait_until(lambda: not set(workers) & set(children_of(server.popen.pid)), "new workers")
+    assert workers and user.json("analyze", shader) == before
