@@ -153,8 +153,9 @@ static bool make_module(void *context, const sl_count_run *run, const sl_app_ins
     const module_order *order = context;
     const sl_device *device = &order->job->device;
     if (asked->device.id != device->id || !sl_string_equal(asked->device.name, device->name)) {
-        return SL_FAIL(error, SL_ERROR_UNSUPPORTED, "it is measured on %s, and not on %s",
-                       device->name, asked->device.name);
+        return SL_FAIL(error, SL_ERROR_UNSUPPORTED,
+                       "it is measured on %s, and not on the app's other device, %s", device->name,
+                       asked->device.name);
     }
     if (!order->work) {
         *replacement = *(const sl_replacement *)order->params;
