@@ -11,7 +11,7 @@ BUILD_PACKAGES=(
 # What every script that runs tests needs. llvm turns a sanitizer's addresses into lines.
 # shellcheck disable=SC2034 # used by those scripts
 TEST_PACKAGES=(
-    clang libclang-rt-dev llvm libcmocka-dev git patch
+    clang libclang-rt-dev lld llvm libcmocka-dev git patch
     python3-pytest python3-pytest-xdist python3-numpy python3-pil python3-jsonschema
     glslang-tools vulkan-validationlayers vulkan-tools xvfb xauth
 )
@@ -46,15 +46,16 @@ step() {
 }
 
 # configure FOLDER CMAKE_OPTION...: a folder that was configured by hand keeps its generator and
-# flags. A new one gets those that build soonest: debug information for backtraces only, and gold.
+# flags. A new one gets those that build soonest: debug information for backtraces only, and the
+# linker in $LINKER, or else gold.
 configure() {
-    local folder=$1 first=() kind
+    local folder=$1 linker=${LINKER:-gold} first=() kind
     shift
     if [ ! -f "$folder/CMakeCache.txt" ]; then
         first=(-G Ninja -DCMAKE_{C,CXX}_FLAGS_RELWITHDEBINFO="-O2 -g1 -DNDEBUG")
-        if command -v ld.gold >/dev/null; then
+        if command -v "ld.$linker" >/dev/null; then
             for kind in EXE MODULE; do
-                first+=("-DCMAKE_${kind}_LINKER_FLAGS_INIT=-fuse-ld=gold")
+                first+=("-DCMAKE_${kind}_LINKER_FLAGS_INIT=-fuse-ld=$linker")
             done
         fi
     fi
@@ -69,7 +70,8 @@ configure_clang() {
     if ! grep --quiet --no-messages '^CMAKE_C_COMPILER:.*clang' "$folder/CMakeCache.txt"; then
         rm -rf "$folder/CMakeCache.txt" "$folder/CMakeFiles"
     fi
-    CC=clang CXX=clang++ configure "$folder" -DSHADELINE_TESTS=ON -DSHADELINE_WERROR=ON \
+    # gold warns thousands of times about AddressSanitizer's symbols.
+    CC=clang CXX=clang++ LINKER=lld configure "$folder" -DSHADELINE_TESTS=ON -DSHADELINE_WERROR=ON \
         -DCMAKE_BUILD_TYPE=Debug -DCMAKE_{C,CXX}_FLAGS_DEBUG="$level -g1" "$@"
 }
 
