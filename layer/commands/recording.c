@@ -18,7 +18,8 @@ struct sl_command_pool {
 
 sl_map sl_recordings;
 
-static const char unknown_commands[] = "commands that are newer than Shadeline's Vulkan headers";
+static const char unknown_commands[] =
+    "commands that are newer than Shadeline's Vulkan headers (see `shadeline doctor`)";
 
 void *sl_recording_add(sl_recording *recording, const sl_command_type *type, size_t size) {
     size = (sizeof(sl_command) + size + alignof(sl_command) - 1) & ~(alignof(sl_command) - 1);

@@ -23,7 +23,9 @@ static void *copy_chain(sl_copier *copier, const VkBaseInStructure *link) {
     for (; link; link = link->pNext) {
         const sl_schema *schema = sl_schema_find(link->sType);
         if (!schema) {
-            give_up(copier, "a struct that is newer than Shadeline's Vulkan headers");
+            give_up(
+                copier,
+                "a struct that is newer than Shadeline's Vulkan headers (see `shadeline doctor`)");
             continue;
         }
         void *copy = sl_arena_copy(copier->arena, link, schema->size);

@@ -4,6 +4,7 @@ The expected numbers follow from the scenarios' sources: see tests/apps/usages/s
 """
 
 import json
+import re
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Callable
@@ -397,6 +398,18 @@ def test_ray_tracing_shaders_are_listed_as_unsupported(request, user):
 
 def headers_have_maintenance6(user):
     return int(user.execute(USAGE_APP, "--headers").stdout) >= 274
+
+
+def test_doctor_says_what_to_do_about_a_driver_that_is_newer_than_the_headers(request, user):
+    def is_told_if_needed():
+        driver = int(re.search(r"apiVersion.*\d\.\d\.(\d+)",
+                               user.execute("vulkaninfo", "--summary").stdout)[1])
+        is_newer = driver > int(user.execute(USAGE_APP, "--headers").stdout)
+        return ("SHADELINE_VULKAN_PREFIX" in user.run("doctor").stdout) == is_newer
+
+    assert is_told_if_needed()
+    request.getfixturevalue("newer_lavapipe")
+    assert is_told_if_needed()
 
 
 def test_a_pipeline_that_cannot_be_copied_passes_through_and_the_user_is_told(request, user):

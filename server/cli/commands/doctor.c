@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <vulkan/vulkan_core.h>
 
 typedef struct check {
     const char *name;
@@ -42,17 +43,37 @@ static bool check_layer(sl_cli *cli, const char **detail, sl_error *error) {
     return sl_layer_variables(cli, &(sl_address){0}, &variables, error);
 }
 
+/* `version` is such as "1.3.239", whose last number counts releases of the headers. */
+static bool is_beyond_the_headers(const char *version) {
+    const char *release = version ? strrchr(version, '.') : NULL;
+    return release && strtoul(release + 1, NULL, 10) > VK_HEADER_VERSION;
+}
+
+static const char *headers_advice(sl_arena *arena) {
+    uint32_t own = VK_HEADER_VERSION_COMPLETE;
+    return sl_format(
+        arena,
+        "Shadeline knows Vulkan %u.%u.%u, and passes newer commands and pipelines through "
+        "unmeasured: for those, build it with -DSHADELINE_VULKAN_PREFIX=$VULKAN_SDK",
+        VK_API_VERSION_MAJOR(own), VK_API_VERSION_MINOR(own), VK_API_VERSION_PATCH(own));
+}
+
 static bool check_driver(sl_cli *cli, const char **detail, sl_error *error) {
     sl_player_devices found;
     if (!sl_player_find_devices(cli, &found, error)) {
         return false;
     }
     sl_strings devices = {0};
+    bool is_newer = false;
     SL_EACH (device, found.devices) {
+        is_newer |= is_beyond_the_headers(device->version);
         SL_PUSH(cli->arena, &devices,
                 sl_format(cli->arena, "%s, %s, Vulkan %s%s", device->name, device->driver,
                           device->version,
                           device->chosen && found.devices.count > 1 ? " (the player's)" : ""));
+    }
+    if (is_newer) {
+        SL_PUSH(cli->arena, &devices, headers_advice(cli->arena));
     }
     *detail = sl_strings_join(cli->arena, devices, "; ");
     return true;
