@@ -75,7 +75,8 @@ def test_projects(user):
         user.write("shadeline.json", f'{{"format": 1,\n"shaders": {shaders}}}')
         return refused_source(user, "")
 
-    assert "json:2: error: this is nested more than the limit of 256" in refused_project("[" * 99999)
+    message = refused_project("[" * 99999)
+    assert "json:2: error: this is nested more than the limit of 256" in message
     braces = json.dumps([{"files": "{a,b}" * 60}])
     assert "shadeline.json:2: error: shaders[0].files" in (message := refused_project(braces))
     assert "limit of 256 KiB" in message
