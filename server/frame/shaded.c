@@ -69,7 +69,8 @@ static void note_surplus_fragments(sl_analysis *analysis, sl_variant_list all) {
             counted += (double)shader->row.invocations;
         }
     }
-    if (stated > noted_surplus * counted) {
+    /* No driver can have counted more than its counters hold. */
+    if (stated > noted_surplus * counted && stated < 0x1p64) {
         SL_PUSH(analysis->arena, &analysis->frame->notes,
                 sl_format(analysis->arena,
                           "where draws share a shader, their fragments are the driver's count: %s "

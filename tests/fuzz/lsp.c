@@ -14,6 +14,7 @@
 #include "tests/fuzz/kit/sandbox.h"
 
 #include <pthread.h>
+#include <signal.h>
 #include <sys/socket.h>
 
 enum {
@@ -172,6 +173,7 @@ static const cJSON *usual_answers(void) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    signal(SIGPIPE, SIG_IGN); /* `shadeline lsp` outlives a peer that has gone, too */
     sl_arena *arena = sl_arena_create();
     sl_error error;
     const cJSON *script = sl_json_parse(arena, (sl_bytes){data, size}, &error);
