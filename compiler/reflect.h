@@ -159,7 +159,8 @@ typedef struct sl_reflection {
 
 /* Describes a shader whose module has passed validation. `constants`, which may be empty, replace
  * the defaults in array lengths and the workgroup size. Fails with SL_ERROR_SPIRV if the module
- * cannot be read or lacks the entry point, and with SL_ERROR_LIMIT for absurdly large types. */
+ * is invalid or lacks the entry point, with SL_ERROR_UNSUPPORTED if SPIRV-Cross cannot read a valid
+ * one, and with SL_ERROR_LIMIT for absurdly large types. */
 bool sl_reflect(sl_arena *arena, sl_shader shader, sl_constants constants,
                 sl_reflection *reflection, sl_error *error);
 

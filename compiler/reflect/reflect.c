@@ -1,6 +1,8 @@
 /* Opens a module, and describes what its entry point declares besides resources and varyings. */
 #include "compiler/reflect/module.h"
 
+#include "compiler/validate.h"
+
 static void add_specialisation(sl_reflect_module *module, sl_op op, sl_reflection *reflection) {
     uint32_t id = sl_op_word(op, 2);
     if (!spvc_compiler_has_decoration(module->cross, id, SpvDecorationSpecId)) {
@@ -109,9 +111,24 @@ static bool mark_used_variables(sl_reflect_module *module) {
     return true;
 }
 
-static bool open_module(spvc_context context, sl_reflect_module *module, sl_op entry,
-                        spvc_resources *resources) {
-    sl_spirv spirv = module->shader.spirv;
+/* SPIRV-Cross spells out each element of a null array, and fails if its length is specialised. No
+ * interface depends on such a value, so it is given as undefined. */
+static sl_spirv without_null_aggregates(sl_arena *arena, sl_spirv spirv) {
+    uint32_t bound = spirv.words[SL_HEADER_BOUND];
+    uint32_t *words = sl_arena_copy(arena, spirv.words, spirv.count * sizeof *words);
+    bool *is_aggregate = SL_NEW_ARRAY(arena, bool, bound + 1);
+    SL_EACH_OP (op, spirv) {
+        uint32_t type = SL_MIN(sl_op_word(op, 1), bound);
+        is_aggregate[type] |= op.code == SpvOpTypeArray || op.code == SpvOpTypeStruct;
+        if (op.code == SpvOpConstantNull && is_aggregate[type]) {
+            words[op.words - spirv.words] = op.count << SpvWordCountShift | SpvOpUndef;
+        }
+    }
+    return (sl_spirv){words, spirv.count};
+}
+
+static bool open_module(spvc_context context, sl_reflect_module *module, sl_spirv spirv,
+                        sl_op entry, spvc_resources *resources) {
     spvc_parsed_ir parsed;
     return spvc_context_parse_spirv(context, spirv.words, spirv.count, &parsed) == SPVC_SUCCESS &&
            spvc_context_create_compiler(context, SPVC_BACKEND_NONE, parsed,
@@ -149,12 +166,15 @@ bool sl_reflect(sl_arena *arena, sl_shader shader, sl_constants constants,
     sl_arena *scratch = sl_arena_create();
     module.ids = SL_NEW_ARRAY(scratch, sl_reflect_id, (size_t)module.bound + 1);
     spvc_resources resources;
-    bool opened = open_module(context, &module, entry, &resources);
+    sl_spirv readable = without_null_aggregates(scratch, shader.spirv);
+    bool opened = open_module(context, &module, readable, entry, &resources);
     if (opened) {
         sl_reflect_scan(&module, constants);
         describe_entry(&module, resources, entry, reflection);
     } else {
-        sl_error_set(error, SL_ERROR_SPIRV, "cannot read the shader's interface: %s",
+        bool is_valid = sl_validate(shader.spirv, NULL, error);
+        sl_error_set(error, is_valid ? SL_ERROR_UNSUPPORTED : SL_ERROR_SPIRV,
+                     "cannot read the shader's interface: %s",
                      spvc_context_get_last_error_string(context));
     }
     sl_arena_destroy(scratch);

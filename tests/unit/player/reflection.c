@@ -194,12 +194,25 @@ static void refuses_what_it_cannot_describe(void **state) {
     }
 }
 
+static void reads_past_a_null_array_of_specialised_length(void **state) {
+    sl_reflection reflection = reflected(*state, "a.comp",
+                                         "#extension GL_EXT_null_initializer : require\n"
+                                         "layout(constant_id = 0) const int N = 3;\n"
+                                         "shared float sums[N] = {};\n"
+                                         "void main() { sums[1]++; }\n");
+    assert_int_equal(reflection.shared_size, 3 * 4);
+}
+
 int run_reflection_tests(void) {
     const struct CMUnitTest tests[] = {
-        TEST(describes_every_kind_of_descriptor), TEST(lays_out_blocks_by_the_std140_rules),
-        TEST(gives_each_input_its_slots),         TEST(leaves_out_the_array_over_vertices),
-        TEST(applies_specialisation_to_sizes),    TEST(stops_at_a_reference_to_itself),
+        TEST(describes_every_kind_of_descriptor),
+        TEST(lays_out_blocks_by_the_std140_rules),
+        TEST(gives_each_input_its_slots),
+        TEST(leaves_out_the_array_over_vertices),
+        TEST(applies_specialisation_to_sizes),
+        TEST(stops_at_a_reference_to_itself),
         TEST(refuses_what_it_cannot_describe),
+        TEST(reads_past_a_null_array_of_specialised_length),
     };
     return cmocka_run_group_tests_name("reflection", tests, NULL, NULL);
 }
