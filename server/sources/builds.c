@@ -1,6 +1,9 @@
 /* Building the library's sources, and keeping the results. */
 #include "server/sources/library.h"
 
+/* In seconds. One command may ask for a file several times in a row. */
+static const double retry_time = 5;
+
 /* Keeping builds. */
 
 void sl_build_keep(sl_kept_build *kept, sl_kept_build build) {
@@ -42,7 +45,7 @@ static void shed_modules(sl_library *library) {
 /* Building. */
 
 /* A fault in the text holds until the text changes. So does a limit, unless the module is asked
- * for afterwards: an endless run is not repeated for every index, nor for each request that has
+ * for a while later: an endless run is not repeated for every index, nor for each request that has
  * waited for it. Any other may pass: a command gets allowed. */
 static bool still_holds(const sl_library *library, const sl_source *source, bool with_module,
                         double asked_at) {
@@ -50,7 +53,8 @@ static bool still_holds(const sl_library *library, const sl_source *source, bool
     if (build && build->failure) {
         sl_error_code failure = sl_error_from_name(build->failure);
         return (failure == SL_ERROR_COMPILE && !source->recipe.command.count) ||
-               (failure == SL_ERROR_LIMIT && (!with_module || asked_at < source->built_at));
+               (failure == SL_ERROR_LIMIT &&
+                (!with_module || asked_at < source->built_at + retry_time));
     }
     return build && (build->shader || !with_module) &&
            source->version_count == library->versions.count;

@@ -1,5 +1,6 @@
 """A library that crashes, never ends or takes all memory costs one request, and nothing else."""
 
+import itertools
 import json
 import os
 import signal
@@ -132,6 +133,22 @@ def test_requests_that_wait_for_an_endless_run_do_not_repeat_it(user, wire):
         return all(stopped) and len(started()) == before + 1
 
     wait_until(one_run_answers_three, "three requests to share a run")
+
+
+def test_a_command_or_an_editor_waits_for_one_endless_run(user):
+    user.env["SHADELINE_WORKER_SECONDS"] = "2"
+    started = sleepy_project(user)
+    flat_scene(user)
+    texts = map(flat, itertools.count(100))
+
+    def takes_one_run(ask):
+        user.write("slow0.frag", next(texts))
+        before = len(started())
+        return '"compile" step was stopped' in ask() and len(started()) == before + 1
+
+    for ask in (lambda: user.run("profile", "slow0.frag", status=1).stderr,
+                lambda: Editor(user, workspace=False).open("slow0.frag").errors()[0]["message"]):
+        wait_until(lambda: takes_one_run(ask), "an answer after one run")
 
 
 def test_the_folder_of_a_killed_compiler_is_cleared_away(user, wire):

@@ -78,7 +78,9 @@ bool sl_unit_check(sl_unit *unit, sl_error *error) {
     if (awaits_save && !unit->check) {
         done = ask_check(unit, result, false, true, error);
     }
-    if (done && checked->failure && !unit->check) {
+    /* To ask again about a file that has run into a limit would take as long again. */
+    if (done && checked->failure && !unit->check &&
+        sl_error_from_name(checked->failure) != SL_ERROR_LIMIT) {
         done = get_to_know(unit, result, error);
     }
     if (done) {
