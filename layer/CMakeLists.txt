@@ -38,10 +38,12 @@ target_link_libraries(sl_layer_json PUBLIC sl_protocol)
 # Its threads outlive the instance, so the loader must never unload it.
 add_library(shadeline_layer MODULE)
 target_link_libraries(shadeline_layer PRIVATE sl_layer_objects sl_layer_json)
-target_link_options(shadeline_layer PRIVATE LINKER:-z,nodelete LINKER:--as-needed)
+target_link_options(shadeline_layer PRIVATE LINKER:-z,nodelete LINKER:--as-needed
+    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 if(NOT SHADELINE_SANITIZE)
     target_link_options(shadeline_layer PRIVATE LINKER:--no-undefined)
 endif()
 set_target_properties(shadeline_layer PROPERTIES
-    OUTPUT_NAME VkLayer_shadeline LIBRARY_OUTPUT_DIRECTORY ${SL_LIB_DIR})
+    OUTPUT_NAME VkLayer_shadeline LIBRARY_OUTPUT_DIRECTORY ${SL_LIB_DIR}
+    LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 configure_file(VkLayer_shadeline.json.in ${SL_SHARE_DIR}/layer/VkLayer_shadeline.json @ONLY)
