@@ -9,7 +9,6 @@
 #include <string.h>
 
 enum {
-    LONGEST_NUMBER = 63,
     HIGH_SURROGATE = 0xd800,
     LOW_SURROGATE = 0xdc00,
     SURROGATE_BITS = 10,
@@ -103,17 +102,20 @@ static char *read_string(reader *input) {
 }
 
 static cJSON *read_number(reader *input) {
-    char text[LONGEST_NUMBER + 1] = "";
     reader ahead = *input;
-    for (size_t i = 0; i < LONGEST_NUMBER && is_at(&ahead, "0123456789+-.eE"); i++) {
-        text[i] = *ahead.at++;
+    while (is_at(&ahead, "0123456789+-.eE")) {
+        ahead.at++;
     }
+    size_t length = (size_t)(ahead.at - input->at);
+    char *text = memcpy(sl_allocate(length + 1, 1), input->at, length);
     locale_t plain = newlocale(LC_ALL_MASK, "C", NULL); /* the app's may have a decimal comma */
     char *end;
     double number = strtod_l(text, &end, plain);
     freelocale(plain);
-    input->at += end - text;
-    return end > text ? cJSON_CreateNumber(number) : NULL;
+    size_t taken = (size_t)(end - text);
+    free(text);
+    input->at += taken;
+    return taken ? cJSON_CreateNumber(number) : NULL;
 }
 
 static cJSON *read_value(reader *input, int depth);
