@@ -316,31 +316,50 @@ static guard_injector create_injector(sl_flow *flow, uint32_t limit, sl_guard *g
     return inject;
 }
 
-/* The latch of the loop that starts with this segment; 0 if there is none, or it never repeats. */
-static uint32_t latch_to_guard(const sl_flow *flow, uint32_t segment) {
-    return sl_loop_merge(flow, segment) ? find_latch(flow, segment) : 0;
-}
-
-static bool has_loop_to_guard(const sl_flow *flow) {
-    for (uint32_t segment = SL_ENTRY; segment < flow->segments.count; segment++) {
-        if (latch_to_guard(flow, segment)) {
-            return true;
+/* The segments that can run once every loop ends and every call returns. The validator lets the
+ * rest have any shape, so a new branch there could make the module invalid. */
+static sl_numbers live_segments(const sl_flow *flow) {
+    sl_arena *arena = flow->module->arena;
+    sl_numbers *edges = SL_NEW_ARRAY(arena, sl_numbers, flow->segments.count);
+    for (uint32_t from = SL_ENTRY; from < flow->segments.count; from++) {
+        SL_EACH (to, flow->successors[from]) {
+            SL_PUSH(arena, &edges[from], *to);
+        }
+        const sl_instruction *merge = sl_loop_merge(flow, from);
+        if (merge) {
+            SL_PUSH(arena, &edges[from], sl_segment_of(flow, merge->operands[0]));
+        }
+        if (flow->segments.items[from].last->opcode == SpvOpFunctionCall) {
+            SL_PUSH(arena, &edges[from], from + 1);
         }
     }
-    return false;
+    return sl_reverse_postorder(arena, flow->segments.count, SL_ENTRY, edges);
+}
+
+/* The first segments of those that can run and repeat, in the module's order. */
+static sl_numbers loops_to_guard(const sl_flow *flow) {
+    sl_numbers live = live_segments(flow);
+    sl_numbers loops = {0};
+    SL_EACH (segment, live) {
+        if (sl_loop_merge(flow, *segment) && find_latch(flow, *segment)) {
+            SL_PUSH(flow->module->arena, &loops, *segment);
+        }
+    }
+    SL_SORT(loops, sl_compare_numbers);
+    return loops;
 }
 
 sl_flow *sl_guard_inject(sl_flow *flow, uint32_t limit, bool report, sl_guard *guard,
                          sl_error *error) {
     *guard = (sl_guard){0};
-    if (!has_loop_to_guard(flow)) {
+    sl_numbers loops = loops_to_guard(flow);
+    if (!loops.count) {
         return flow;
     }
     guard->reports = report;
     guard_injector inject = create_injector(flow, limit, guard);
-    for (uint32_t loop = SL_ENTRY; loop < flow->segments.count; loop++) {
-        uint32_t latch = latch_to_guard(flow, loop);
-        if (latch && !guard_loop(&inject, loop, latch, error)) {
+    SL_EACH (loop, loops) {
+        if (!guard_loop(&inject, *loop, find_latch(flow, *loop), error)) {
             return NULL;
         }
     }
