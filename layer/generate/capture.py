@@ -14,10 +14,12 @@ def write_formats(registry: Registry) -> list[str]:
         if registry.declares_value(name):
             aspects = {ASPECTS.get(component.get("name", ""), "VK_IMAGE_ASPECT_COLOR_BIT")
                        for component in element.findall("component")}
-            cases.append(f'    case {name}: return (sl_format_facts){{"{name[len("VK_FORMAT_"):]}", '
+            short_name = name.removeprefix("VK_FORMAT_")
+            cases.append(f'    case {name}: return (sl_format_facts){{"{short_name}", '
                          f'{element.get("blockSize")}, {element.get("texelsPerBlock")}, '
                          f'{" | ".join(sorted(aspects))}}};')
-    return ["sl_format_facts sl_format_describe(VkFormat format) {", "    switch (format) {", *cases,
+    return ["sl_format_facts sl_format_describe(VkFormat format) {", "    switch (format) {",
+            *cases,
             '    default: return (sl_format_facts){"UNKNOWN", 0, 1, VK_IMAGE_ASPECT_COLOR_BIT};',
             "    }", "}"]
 
@@ -26,7 +28,8 @@ def state_of(registry: Registry, command: Command) -> str | None:
     """vkCmdSetLineWidth sets VK_DYNAMIC_STATE_LINE_WIDTH."""
     words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", command.original[len("CmdSet"):]).upper()
     state = f"VK_DYNAMIC_STATE_{words}"
-    return state if command.original.startswith("CmdSet") and registry.declares_value(state) else None
+    is_state = command.original.startswith("CmdSet") and registry.declares_value(state)
+    return state if is_state else None
 
 
 def hash_parameter(registry: Registry, parameter: Variable) -> str | None:

@@ -70,7 +70,8 @@ class Registry:
         self.structs: dict[str, Struct] = {}
         self.commands: list[Command] = []
         declared = self._declared_names()
-        self._values = declared | {value.get("name", "") for value in self.root.findall("enums/enum")}
+        self._values = declared | {value.get("name", "")
+                                   for value in self.root.findall("enums/enum")}
         self._read_types(declared)
         self._read_commands(declared)
 

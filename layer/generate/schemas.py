@@ -1,4 +1,4 @@
-"""Describes where structs keep their pointers, as the sl_schema tables that layer/support/copy.c walks."""
+"""Where structs keep their pointers, as the sl_schema tables that layer/support/copy.c walks."""
 
 import re
 

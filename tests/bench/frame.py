@@ -2,7 +2,7 @@
 """The time and memory of recording a frame, as it grows tenfold.
 
 frame_app draws tiny triangles, each with push constants of its own. It runs one frame, alone and
-under `shadeline frame --json`. Times are processor time, and memory is the peak of the resident set.
+under `shadeline frame --json`. Times are processor time, and memory is the peak resident set.
 """
 
 import os
@@ -55,7 +55,8 @@ def main():
 
     for name in runs[0][0][0]:
         for column, unit in enumerate(["s", "MiB"]):
-            show(f"{name} ({unit})", *(min(rows[name][column] for rows, _ in each) for each in runs))
+            show(f"{name} ({unit})",
+                 *(min(rows[name][column] for rows, _ in each) for each in runs))
     show("the JSON (MiB)", *(each[0][1] for each in runs))
 
 

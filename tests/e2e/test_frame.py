@@ -143,5 +143,6 @@ def test_what_the_app_has_not_named_goes_by_its_files_and_its_target(user):
     module = user.compile("sky.frag", flat(10), "-g")
     frame = record(user, DRAW_APP, "--fragment", module, "--frames", 8)
     only, = frame["passes"]
-    assert (only["name"], only["title"]) == ("render pass 1", f"to {only['attachments'][0]['name']}")
+    assert only["name"] == "render pass 1"
+    assert only["title"] == f"to {only['attachments'][0]['name']}"
     assert "sky.frag)" in only["draws"][0]["pipeline"]

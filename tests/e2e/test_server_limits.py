@@ -91,7 +91,8 @@ def test_few_descriptors_mean_few_connections_and_silent_ones_give_way(server, u
 
 def test_open_requests_are_limited_for_one_and_for_all(server):
     server.start(memory=8192)
-    assert open_for_good(server.client(), 257) == ["a connection may have 256 requests open at once"]
+    assert open_for_good(server.client(), 257) == [
+        "a connection may have 256 requests open at once"]
     for _ in range(3):
         assert not open_for_good(server.client(), 256)
     refused = open_for_good(server.client(), 256)

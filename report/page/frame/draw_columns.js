@@ -153,7 +153,7 @@ function drawColumns(scene) {
     },
     countColumn(scene, "vertices", "Issued: vertices or indices, times instances"),
     countColumn(scene, "shaded", "Runs of the vertex shader"),
-    countColumn(scene, "fragments", "Runs of the fragment shader; by the driver's count where draws share one"),
+    countColumn(scene, "fragments", "Runs of the fragment shader; the driver's, if it is shared"),
     ...operationColumns(scene, "~ per vertex", ["vertex"], (pipeline) => pipeline.per_vertex),
     ...operationColumns(
       scene,
