@@ -48,6 +48,9 @@ static bool ask_check(sl_unit *unit, sl_check_result *result, bool settle, bool 
     sl_check_request request = {.file = unit->file, .settle = settle};
     request.unsaved = of_disk ? request.unsaved : sl_documents_unsaved(lsp, result->arena);
     if (sl_backend_ask(lsp, result->arena, &sl_method_check, &request, &result->checked, error)) {
+        /* The views rely on a failure having a message, which the protocol does not require. */
+        sl_checked *checked = &result->checked;
+        checked->message = checked->message ? checked->message : checked->failure;
         return true;
     }
     result->checked = (sl_checked){.failure = sl_error_name(error->code),
