@@ -43,19 +43,27 @@ static void add_set(descriptor_pool *pool, VkDescriptorSet handle, sl_layout *la
     }
 }
 
-static void free_set(descriptor_pool *pool, sl_descriptor_set *set) {
+static void discard_set(const descriptor_pool *pool, sl_descriptor_set *set) {
     sl_map_remove(pool->all_sets, set->handle);
-    DL_DELETE(pool->sets, set);
     sl_release(set->layout);
     free(set->name);
     free(set);
 }
 
+static void free_set(descriptor_pool *pool, sl_descriptor_set *set) {
+    DL_DELETE(pool->sets, set);
+    discard_set(pool, set);
+}
+
 static void empty_pool(descriptor_pool *pool) {
-    for (sl_descriptor_set *set = pool ? pool->sets : NULL, *next = NULL; set; set = next) {
-        next = set->next;
-        free_set(pool, set);
+    if (!pool) {
+        return;
     }
+    sl_descriptor_set *set, *next;
+    DL_FOREACH_SAFE (pool->sets, set, next) {
+        discard_set(pool, set);
+    }
+    pool->sets = NULL;
 }
 
 static void free_pool(void *pool) {

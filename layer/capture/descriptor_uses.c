@@ -129,7 +129,7 @@ static summary summarise(sl_walk *walk, const sl_descriptor_set *set, size_t bin
 static const summary *summarise_once(sl_walk *walk, const sl_descriptor_set *set, size_t binding) {
     uint32_t number = sl_number(&walk->array_numbers, sl_key_of_pair(set->handle, binding));
     if (number == walk->arrays.count) {
-        summary total = summarise(walk, set, binding, NULL);
+        summary total = summarise(walk, set, binding, &(sl_numbers){0});
         SL_PUSH(walk->arena, &walk->arrays, sl_arena_copy(walk->arena, &total, sizeof total));
     }
     return walk->arrays.items[number];

@@ -44,11 +44,11 @@ static void set_scissors(sl_walk *walk, uint32_t first, uint32_t count, const Vk
 
 /* What the last pipeline brought goes with it, and so does what this one has of its own. */
 static void displace(sl_walk *walk, sl_slot_kind kind, bool is_fixed) {
-    if (walk->bound.fixed_slots >> kind & 1 && !is_fixed) {
+    uint32_t bit = 1u << kind;
+    if ((walk->bound.fixed_slots & bit) && !is_fixed) {
         sl_walk_unset(walk, (sl_captured_slot){.kind = kind});
     }
-    walk->bound.fixed_slots = (walk->bound.fixed_slots & ~(1u << kind)) | (uint32_t)is_fixed
-                                                                              << kind;
+    walk->bound.fixed_slots = (walk->bound.fixed_slots & ~bit) | (is_fixed ? bit : 0);
 }
 
 static void bring_state(sl_walk *walk, const sl_program *program) {

@@ -186,7 +186,7 @@ typedef struct sl_image_part {
     sl_subresource target;
 } sl_image_part;
 
-sl_image_part sl_walk_view(sl_walk *walk, VkImageView view, uint64_t moment);
+sl_image_part sl_walk_view(sl_walk *walk, VkImageView handle, uint64_t moment);
 
 /* `flags` are sl_access_flag. */
 void sl_walk_access_image(sl_walk *walk, sl_image_part part, sl_access_kind kind, uint32_t flags);

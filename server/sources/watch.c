@@ -159,14 +159,17 @@ static void uncover_sources(sl_watcher *watcher) {
 /* Ends the session's watches: all of them, or only that one. */
 static void end_watches(sl_watcher *watcher, const sl_session *session, const sl_watch *only) {
     sl_watch *ended = NULL;
+    sl_watch *kept = NULL;
     sl_watch *watch, *next;
     DL_FOREACH_SAFE (watcher->watches, watch, next) {
         if (watch->session == session && (!only || watch == only)) {
-            DL_DELETE(watcher->watches, watch);
             DL_APPEND(ended, watch);
             watch->ended = true;
+        } else {
+            DL_APPEND(kept, watch);
         }
     }
+    watcher->watches = kept;
     if (ended) {
         uncover_sources(watcher);
     }
