@@ -48,3 +48,17 @@ void sl_write_name(sl_writer *writer, sl_op op, const char *name) {
 sl_spirv sl_written(const sl_writer *writer) {
     return (sl_spirv){writer->words.items, writer->words.count};
 }
+
+sl_spirv sl_without_aliases(sl_arena *arena, sl_spirv spirv, sl_op entry) {
+    sl_writer out = sl_write_header(arena, spirv);
+    SL_EACH_OP (op, spirv) {
+        bool is_alias = op.code == SpvOpEntryPoint && op.count > 2 &&
+                        op.words[2] == entry.words[2] &&
+                        (op.words[1] != entry.words[1] ||
+                         !sl_string_equal(sl_op_string(op, 3), sl_op_string(entry, 3)));
+        if (!is_alias) {
+            sl_write_words(&out, op.words, op.count);
+        }
+    }
+    return sl_written(&out);
+}

@@ -30,4 +30,8 @@ void sl_write_name(sl_writer *writer, sl_op op, const char *name);
 
 sl_spirv sl_written(const sl_writer *writer);
 
+/* A copy without the other entry points that run the function of `entry`. SPIRV-Cross knows only
+ * the first of them, and ends the process when it is asked for another. */
+sl_spirv sl_without_aliases(sl_arena *arena, sl_spirv spirv, sl_op entry);
+
 #endif

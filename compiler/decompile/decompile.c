@@ -1,9 +1,9 @@
 #include "compiler/decompile.h"
 
-#include "compiler/binary.h"
 #include "compiler/decompile/readable.h"
 #include "compiler/spirv_tools.h"
 #include "compiler/validate.h"
+#include "compiler/writer.h"
 
 #include <spirv_cross_c.h>
 
@@ -115,7 +115,8 @@ static bool translate(sl_arena *arena, const sl_shader *shader, spvc_backend bac
     }
     sl_spirv spirv =
         backend == SPVC_BACKEND_GLSL ? sl_spirv_readable(arena, shader->spirv, ops) : shader->spirv;
-    bool done = run_cross(arena, context, spirv, entry, backend, text);
+    bool done =
+        run_cross(arena, context, sl_without_aliases(arena, spirv, entry), entry, backend, text);
     if (done) {
         *text = backend == SPVC_BACKEND_GLSL ? sl_glsl_polish(arena, *text)
                                              : sl_string_copy(arena, *text);

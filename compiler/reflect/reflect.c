@@ -2,6 +2,7 @@
 #include "compiler/reflect/module.h"
 
 #include "compiler/validate.h"
+#include "compiler/writer.h"
 
 static void add_specialisation(sl_reflect_module *module, sl_op op, sl_reflection *reflection) {
     uint32_t id = sl_op_word(op, 2);
@@ -166,7 +167,8 @@ bool sl_reflect(sl_arena *arena, sl_shader shader, sl_constants constants,
     sl_arena *scratch = sl_arena_create();
     module.ids = SL_NEW_ARRAY(scratch, sl_reflect_id, (size_t)module.bound + 1);
     spvc_resources resources;
-    sl_spirv readable = without_null_aggregates(scratch, shader.spirv);
+    sl_spirv readable =
+        without_null_aggregates(scratch, sl_without_aliases(scratch, shader.spirv, entry));
     bool opened = open_module(context, &module, readable, entry, &resources);
     if (opened) {
         sl_reflect_scan(&module, constants);

@@ -69,6 +69,19 @@ static void a_rebuilt_shader_has_the_lines_of_its_text(void **state) {
     assert_contains(listing, "OpDecorate %uv NoPerspective");
 }
 
+static void the_second_entry_point_of_one_function_is_rebuilt(void **state) {
+    sl_spirv spirv = assembled(*state, "OpCapability Shader\n"
+                                       "OpMemoryModel Logical GLSL450\n"
+                                       "OpEntryPoint GLCompute %main \"first\"\n"
+                                       "OpEntryPoint GLCompute %main \"second\"\n"
+                                       "OpExecutionMode %main LocalSize 5 1 1\n"
+                                       "%void = OpTypeVoid\n%type = OpTypeFunction %void\n"
+                                       "%main = OpFunction %void None %type\n"
+                                       "%1 = OpLabel\nOpReturn\nOpFunctionEnd\n");
+    sl_shader shader = {spirv, "second", SL_STAGE_COMPUTE};
+    assert_contains(rebuilt_from(*state, shader).text, "local_size_x = 5");
+}
+
 static void a_specialised_workgroup_keeps_its_default(void **state) {
     const char *listing =
         rebuilt_listing(*state, "a.comp",
@@ -206,6 +219,7 @@ int run_decompile_tests(void) {
     const struct CMUnitTest tests[] = {
         TEST(every_language_is_written),
         TEST(a_rebuilt_shader_has_the_lines_of_its_text),
+        TEST(the_second_entry_point_of_one_function_is_rebuilt),
         TEST(a_specialised_workgroup_keeps_its_default),
         TEST(invariance_feedback_and_memory_model_are_kept),
         TEST(modes_that_glsl_cannot_say_are_kept),
