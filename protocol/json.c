@@ -78,8 +78,8 @@ cJSON *sl_json_encode(const sl_type *type, const void *value) {
         return cJSON_CreateBool(*(const bool *)value);
     case SL_TYPE_UINT32:
         return cJSON_CreateNumber(*(const uint32_t *)value);
-    case SL_TYPE_UINT64:
-        return cJSON_CreateNumber((double)*(const uint64_t *)value);
+    case SL_TYPE_UINT64: /* the largest would round up to 2^64, which no reader takes back */
+        return cJSON_CreateNumber(SL_MIN((double)*(const uint64_t *)value, 0x1.fffffffffffffp63));
     case SL_TYPE_DOUBLE:
         return cJSON_CreateNumber(*(const double *)value);
     case SL_TYPE_STRING:

@@ -196,6 +196,15 @@ static void addresses_are_paths_or_hosts_with_a_token(void **state) {
     assert_fails(sl_address_from_environment(*state, &address, &error), error, SL_ERROR_LIMIT);
 }
 
+static void the_largest_count_can_be_read_back(void **state) {
+    uint64_t count = UINT64_MAX;
+    sl_error error;
+    cJSON *json = sl_json_adopt(*state, sl_json_encode(&sl_uint64_type, &count));
+    json = sl_json_parse(*state, sl_string_bytes(sl_json_print(*state, json, false)), &error);
+    assert_succeeds(sl_json_decode(*state, &sl_uint64_type, json, &count, &error), error);
+    assert_int_equal(count, UINT64_MAX - 2047); /* doubles are 2048 apart there */
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(base64_gives_the_vectors_of_its_rfc),
@@ -209,6 +218,7 @@ int main(void) {
         TEST(shader_ids_never_change),
         TEST(a_channel_times_out_and_notices_a_peer_that_has_gone),
         TEST(addresses_are_paths_or_hosts_with_a_token),
+        TEST(the_largest_count_can_be_read_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
