@@ -100,7 +100,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL free_sets(VkDevice device, VkDescriptorPoo
                                                 uint32_t count, const VkDescriptorSet *handles) {
     sl_gpu *gpu = sl_gpu_find(device);
     descriptor_pool *pool = find_pool(gpu, handle);
-    for (uint32_t i = 0; pool && i < count; i++) {
+    for (uint32_t i = 0; pool && pool->sets && i < count; i++) {
         sl_descriptor_set *set = sl_descriptor_set_find(gpu, handles[i]);
         if (set && set->pool == pool) {
             free_set(pool, set);
