@@ -66,6 +66,9 @@ bool sl_known_shader_describe(sl_library *library, sl_known_shader *known, const
         }
         description = (sl_description){0}; /* it binds to nothing, and is not tried again */
     }
+    if (known->described) {
+        return true; /* by another task meanwhile; a later `seen_at` would bind it to saves since */
+    }
     known->described = true;
     known->description = description;
     known->stage = shader->stage;
