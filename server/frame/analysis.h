@@ -70,7 +70,6 @@ enum {
 bool sl_subresources_overlap(sl_subresource a, sl_subresource b);
 bool sl_subresource_covers(sl_subresource outer, sl_subresource inner);
 
-const char *sl_attachment_role_text(sl_attachment_role role);
 const char *sl_image_name(const sl_analysis *analysis, uint32_t image);
 const char *sl_buffer_name(const sl_analysis *analysis, uint32_t buffer);
 

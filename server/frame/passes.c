@@ -78,23 +78,16 @@ static sl_frame_draw describe_draw(sl_analysis *analysis, uint32_t index, const 
     return row;
 }
 
-const char *sl_attachment_role_text(sl_attachment_role role) {
-    static const char *const roles[] = {"colour", "depth", "stencil", "resolve", "input"};
-    return roles[role];
-}
-
 static sl_frame_attachment describe_attachment(sl_analysis *analysis,
                                                const sl_captured_attachment *attachment) {
-    static const char *const loads[] = {"load", "clear", "dont-care", "none"};
-    static const char *const stores[] = {"store", "dont-care", "none"};
     uint32_t image = attachment->target.image;
     return (sl_frame_attachment){
         .name = sl_image_name(analysis, image),
         .resource =
             image == SL_NO_ROW ? NULL : SL_KNOWN(analysis, uint32_t, analysis->image_places[image]),
-        .role = sl_attachment_role_text(attachment->role),
-        .load = loads[attachment->load],
-        .store = stores[attachment->store],
+        .role = sl_attachment_role_names[attachment->role],
+        .load = sl_load_names[attachment->load],
+        .store = sl_store_names[attachment->store],
     };
 }
 

@@ -97,9 +97,9 @@ static void report(sl_search *search, const sl_image_event *event, const char *w
         sl_finding_about(search, SL_INSIGHT_NEEDLESS_LOAD_STORE,
                          sl_key_of_pair((uint64_t)image << 32 | role, sl_key_of_text(waste)));
     if (!finding->what) {
-        finding->what =
-            sl_format(search->scratch, "The %s attachment \"%s\" is %s",
-                      sl_attachment_role_text(role), sl_image_name(search->analysis, image), waste);
+        finding->what = sl_format(search->scratch, "The %s attachment \"%s\" is %s",
+                                  sl_attachment_role_names[role],
+                                  sl_image_name(search->analysis, image), waste);
         finding->remedy = remedy;
         finding->row = "render target";
     }
