@@ -1,8 +1,11 @@
 # What `cmake --install` puts where. The folders are fixed, since the program finds its companions
 # by relative paths (server/layout.c); that is also why an installation can be moved.
 
-set(CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
-    OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+set(neovim_folder share/nvim/site/pack/shadeline/opt/shadeline)
+
+install(SCRIPT cmake/MakeFolders.cmake)
+install(CODE "sl_make_folders(bin lib/shadeline share/shadeline/layer share/vulkan/explicit_layer.d
+              share/man/man1 share/bash-completion/completions share/doc/shadeline ${neovim_folder})")
 
 # Libraries from outside the system's folders must still be found afterwards.
 set_target_properties(shadeline shadeline_player shadeline_layer PROPERTIES
@@ -37,7 +40,6 @@ install(DIRECTORY docs examples DESTINATION share/doc/shadeline
 # An optional package of Neovim's, which only `:packadd shadeline` loads. Its help's index is made
 # here, since a user cannot write to it.
 set(neovim_source ${PROJECT_SOURCE_DIR}/editor-plugin/neovim)
-set(neovim_folder share/nvim/site/pack/shadeline/opt/shadeline)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${neovim_source}/doc/shadeline.txt)
 file(READ ${neovim_source}/doc/shadeline.txt help)
 string(REGEX MATCHALL "\\*[^ \t\n*|]+\\*[ \t\n]" tags "${help}")

@@ -1,3 +1,0 @@
-# Run by CPack before it packs: Debian keeps man pages compressed.
-file(GLOB_RECURSE pages "${CPACK_TEMPORARY_DIRECTORY}/shadeline.1")
-execute_process(COMMAND gzip -9 --no-name ${pages} COMMAND_ERROR_IS_FATAL ANY)
