@@ -29,7 +29,7 @@ add_library(sl_layer_objects OBJECT
 target_include_directories(sl_layer_objects SYSTEM PRIVATE ${spirv_headers_include_dir})
 target_include_directories(sl_layer_objects SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(sl_layer_objects PUBLIC VK_NO_PROTOTYPES)
-target_link_libraries(sl_layer_objects PUBLIC sl_protocol Threads::Threads)
+target_link_libraries(sl_layer_objects PUBLIC sl_protocol Threads::Threads ${CMAKE_DL_LIBS})
 
 # These come before the system's cJSON, which the layer then does not need: see json/nodes.h.
 add_library(sl_layer_json OBJECT json/nodes.c json/parse.c json/print.c)

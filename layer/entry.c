@@ -3,6 +3,7 @@
 #include "layer/capture/resources.h"
 #include "layer/process.h"
 
+#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -143,8 +144,27 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL instance_address(VkInstance hand
     return hook ? hook : next;
 }
 
+/* Of two layers with one name, the loader may take an installed one in place of that which a
+ * command has pointed it to. So a command also names its library, and any other copy hands over to
+ * that. */
+static PFN_vkNegotiateLoaderLayerInterfaceVersion find_wanted_copy(void) {
+    const char *path = secure_getenv("SHADELINE_LAYER");
+    void *library = path && *path ? dlopen(path, RTLD_LAZY | RTLD_LOCAL) : NULL;
+    return library ? (PFN_vkNegotiateLoaderLayerInterfaceVersion)dlsym(
+                         library, "vkNegotiateLoaderLayerInterfaceVersion")
+                   : NULL;
+}
+
 __attribute__((visibility("default"))) VKAPI_ATTR VkResult VKAPI_CALL
 vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *pVersionStruct) {
+    static _Thread_local bool handing_over; /* perhaps to this very copy */
+    PFN_vkNegotiateLoaderLayerInterfaceVersion wanted = handing_over ? NULL : find_wanted_copy();
+    if (wanted) {
+        handing_over = true;
+        VkResult result = wanted(pVersionStruct);
+        handing_over = false;
+        return result;
+    }
     if (pVersionStruct->loaderLayerInterfaceVersion < 2) {
         return VK_ERROR_INITIALIZATION_FAILED;
     }

@@ -38,6 +38,7 @@ sl_layout sl_layout_find(sl_arena *arena) {
         .player = sl_path_join(arena, root, "lib/shadeline/shadeline-player"),
         .layer_folder = sl_path_join(arena, root, "share/shadeline/layer"),
         .layer_manifest = sl_path_join(arena, root, "share/shadeline/layer/VkLayer_shadeline.json"),
+        .layer_library = sl_path_join(arena, root, "lib/shadeline/libVkLayer_shadeline.so"),
         .model_folder = sl_path_join(arena, root, "share/shadeline/models"),
         .config_folder = find_config(arena),
     };

@@ -11,6 +11,7 @@ typedef struct sl_layout {
     const char *player;
     const char *layer_folder; /* of its manifest */
     const char *layer_manifest;
+    const char *layer_library;
     const char *model_folder;
     const char *config_folder; /* the user's, after XDG; NULL without a home */
 } sl_layout;

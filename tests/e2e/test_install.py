@@ -115,13 +115,17 @@ def test_the_loader_knows_the_layer_and_loads_it_only_on_request(top, user, stra
 
 
 @pytest.mark.parametrize("prefix", ["moved prefix", "unpacked/usr"])
-def test_a_command_loads_its_own_layer_once_beside_the_systems(top, user, stranger, prefix):
+def test_a_command_runs_its_own_layer_once_beside_the_systems(top, user, stranger, prefix):
     user.validate()
     user.env.update(XDG_DATA_DIRS=f"{top}/unpacked/usr/share:/usr/share", VK_LOADER_DEBUG="layer")
     log = stranger(top / prefix / "bin/shadeline", "run", "--", "vkcube", "--c", "1").stderr
     assert device_layers(log) == [LAYER, "VK_LAYER_KHRONOS_validation"]
-    libraries = re.findall(r"Library: +(.*libVkLayer_shadeline\.so)", log)
-    assert {Path(library).resolve() for library in libraries} == {
+
+    # The loader may open either copy. Only the one at work looks up what a connection needs.
+    user.env["LD_DEBUG"] = "bindings"
+    log = stranger(top / prefix / "bin/shadeline", "profile", "--", "vkcube", "--c", "1").stderr
+    at_work = re.findall(r"binding file (.*libVkLayer_shadeline\.so) .*symbol `connect'", log)
+    assert {Path(library).resolve() for library in at_work} == {
         top / prefix / "lib/shadeline/libVkLayer_shadeline.so"}
 
 

@@ -36,6 +36,7 @@ bool sl_layer_variables(const sl_cli *cli, const sl_address *address, sl_variabl
     *variables = (sl_variables){0};
     SL_PUSH(arena, variables, prepend(arena, search, cli->layout.layer_folder));
     SL_PUSH(arena, variables, prepend(arena, "VK_INSTANCE_LAYERS", SL_LAYER_NAME));
+    SL_PUSH(arena, variables, (sl_variable){"SHADELINE_LAYER", cli->layout.layer_library});
     SL_PUSH(arena, variables, (sl_variable){"SHADELINE_SERVER", address->text});
     if (address->host) {
         SL_PUSH(arena, variables, (sl_variable){"SHADELINE_TOKEN", address->token});
