@@ -124,7 +124,8 @@ def test_a_command_runs_its_own_layer_once_beside_the_systems(top, user, strange
     # The loader may open either copy. Only the one at work looks up what a connection needs.
     user.env["LD_DEBUG"] = "bindings"
     log = stranger(top / prefix / "bin/shadeline", "profile", "--", "vkcube", "--c", "1").stderr
-    at_work = re.findall(r"binding file (.*libVkLayer_shadeline\.so) .*symbol `connect'", log)
+    at_work = re.findall(r"binding file ([^[\n]*shadeline\.so) \[0\] to \S+ \[0\]: normal symbol "
+                         r"`connect'", log)
     assert {Path(library).resolve() for library in at_work} == {
         top / prefix / "lib/shadeline/libVkLayer_shadeline.so"}
 
