@@ -18,6 +18,12 @@ PATIENCE = int(os.environ.get("SHADELINE_TEST_PATIENCE", 120))
 
 FOREIGN_SETTINGS = ("VK_", "SHADELINE_", "DISPLAY", "WAYLAND_DISPLAY", "NO_COLOR", "COLUMNS")
 
+# A shell ignores these for what it runs in the background, and nohup the last. The programs under
+# test would inherit that, and outlive the signals that are meant to end them.
+for number in signal.SIGINT, signal.SIGQUIT, signal.SIGHUP:
+    if signal.getsignal(number) == signal.SIG_IGN:
+        signal.signal(number, signal.SIG_DFL)
+
 
 def driver():
     """Lavapipe, unless SHADELINE_TEST_DRIVER names the manifest of another driver."""
