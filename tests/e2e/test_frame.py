@@ -16,6 +16,7 @@ WASTE_APP = BUILD / "tests/apps/waste_app"
 USAGE_APP = BUILD / "tests/apps/usage_app"
 REUSED, WRITTEN, SWITCHED = range(3)
 PIXELS = 96 * 96
+LONG = ("--frames", 100000)  # the command ends the app
 
 
 @pytest.fixture(autouse=True)
@@ -53,7 +54,7 @@ def test_the_recorded_frame_has_the_same_picture(user, discrete):
 
 
 def test_a_frame_has_its_times_counts_and_resources(user):
-    frame = record(user, FRAME_APP, "--frames", 40)
+    frame = record(user, FRAME_APP, *LONG)
     assert frame["limit"] in ("cpu", "gpu") and frame["timed_frames"] > 0
     assert all(each["gpu_ms"] > 0 for each in frame["passes"])
     assert sum(frame["work"].values()) == pytest.approx(100)
@@ -78,7 +79,7 @@ def test_a_frame_has_its_times_counts_and_resources(user):
 
 def test_the_state_chart_follows_the_commands(user):
     frame = record(user, FRAME_APP, "--waste", "redundant-bind", "--waste", "same-value-write",
-                   "--frames", 8)
+                   *LONG)
     pipelines = changes(frame, "pipeline")
     assert {draw: mark for draw, (mark, _) in pipelines.items()} == {
         **dict.fromkeys([0, 1, 2, 3, 13, 19, 21], SWITCHED), 7: WRITTEN}
@@ -91,7 +92,7 @@ def test_the_state_chart_follows_the_commands(user):
 
 def test_a_switch_to_a_buffer_with_equal_bytes_keeps_its_colour(user):
     def marks_and_colours(scenario):
-        cells = list(changes(record(user, WASTE_APP, scenario, "--frames", 8), "set 0").values())
+        cells = list(changes(record(user, WASTE_APP, scenario, *LONG), "set 0").values())
         return {mark for mark, _ in cells}, len({colour for _, colour in cells})
 
     assert marks_and_colours("equal-buffer") == ({SWITCHED}, 1)
@@ -99,7 +100,7 @@ def test_a_switch_to_a_buffer_with_equal_bytes_keeps_its_colour(user):
 
 
 def test_a_draw_in_the_apps_own_statistics_query_is_left_uncounted(user):
-    frame = record(user, USAGE_APP, "queries", "--frames", 8)
+    frame = record(user, USAGE_APP, "queries", *LONG)
     draw, = draws_of(frame)
     assert draw["vertices"] == 3 and draw["cost"] > 0
     assert "fragments" not in draw and "vertices_shaded" not in draw
@@ -141,7 +142,7 @@ def test_fifty_thousand_draws_are_all_there(user):
 
 def test_what_the_app_has_not_named_goes_by_its_files_and_its_target(user):
     module = user.compile("sky.frag", flat(10), "-g")
-    frame = record(user, DRAW_APP, "--fragment", module, "--frames", 8)
+    frame = record(user, DRAW_APP, "--fragment", module, *LONG)
     only, = frame["passes"]
     assert only["name"] == "render pass 1"
     assert only["title"] == f"to {only['attachments'][0]['name']}"

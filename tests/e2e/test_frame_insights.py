@@ -42,7 +42,7 @@ pytestmark = pytest.mark.usefixtures("quick_driver")
 
 def frame_of(user, *app):
     user.validate()
-    done = user.run("frame", "--json", "--skip-frames", "3", "--", *app, "--frames", "40")
+    done = user.run("frame", "--json", "--skip-frames", "3", "--", *app, "--frames", "100000")
     assert not validation_ids(done.stderr)
     return json.loads(done.stdout)
 
